@@ -1,0 +1,1 @@
+"""The wolfsift command."""

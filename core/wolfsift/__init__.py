@@ -1,0 +1,26 @@
+"""Feature selection with grey-wolf optimizers, scored on rows that no search saw."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from wolfsift.errors import InvalidInput, TooLarge, WolfsiftError
+
+if TYPE_CHECKING:
+    from wolfsift.results import Report
+    from wolfsift.selection import select
+    from wolfsift.spec import Spec
+
+__all__ = ["InvalidInput", "Report", "Spec", "TooLarge", "WolfsiftError", "select"]
+
+# Imported on first use, so that the client and `--help` do not pay for numba or scikit-learn.
+_HOMES = {
+    "Report": "results",
+    "Spec": "spec",
+    "select": "selection",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'wolfsift' has no attribute {name!r}")
+    return getattr(import_module(f"wolfsift.{_HOMES[name]}"), name)

@@ -1,0 +1,1 @@
+"""Readers, and the table that they produce."""

@@ -1,0 +1,136 @@
+"""Runs any optimizer. It owns the best mask, the constraints, the budget, the history and cancellation."""
+
+import math
+import time
+from collections.abc import Iterator
+
+import numpy as np
+
+from wolfsift.arrays import Bools, Floats, Ints
+from wolfsift.fitness.cache import Cache
+from wolfsift.fitness.objective import Objective
+from wolfsift.optimizers.base import FlipGains, Optimizer, Probes
+from wolfsift.results import Curve, StoppedBy
+from wolfsift.spec import SearchSpec
+from wolfsift.watcher import Watcher
+
+
+class _BudgetSpent(Exception):
+    pass
+
+
+class Driver:
+    """One search. It is the `Run` that the optimizer sees."""
+
+    objective: Objective
+
+    def __init__(
+        self, spec: SearchSpec, required: Bools, rng: np.random.Generator, watcher: Watcher, number: int = 0
+    ) -> None:
+        self.rng, self.required, self.features = rng, required, len(required)
+        self.cap = min(spec.max_features or self.features, self.features)
+        self.best, self.best_cost = required, math.inf
+        self.evaluations = 0
+        self.stopped_by: StoppedBy = "iterations"
+        self.curve = Curve(fitness=[], size=[])
+        self._optimizer: Optimizer = spec.optimizer
+        self._watcher, self._number = watcher, number
+        self._required_features = np.flatnonzero(required)
+        self._best_size = 0
+        self._max_evaluations = spec.budget.evaluations or math.inf
+        self._deadline = time.monotonic() + (spec.budget.seconds or math.inf)
+        self._timed = False
+
+    def minimise(self, objective: Objective) -> None:
+        self.objective, self._cache = objective, Cache(objective)
+        steps = self._optimizer.search(self)
+        try:
+            request = next(steps)
+            while True:
+                self.checkpoint()
+                if isinstance(request, FlipGains):
+                    answer = self._flip_gains(request)
+                elif isinstance(request, Probes):
+                    answer = self._evaluate(request.masks, probes=True)
+                else:
+                    answer = self._evaluate(request, probes=False)
+                request = steps.send(answer)
+        except StopIteration:
+            pass
+        except _BudgetSpent:
+            if self.curve.fitness[-1:] != [self.best_cost]:
+                self._end_iteration()
+        finally:
+            self._timed = False
+
+    @property
+    def cache_hits(self) -> int:
+        return self._cache.hits
+
+    def iterations(self) -> Iterator[float]:
+        total = self._optimizer.iterations
+        for done in range(total):
+            yield done / total
+            self._end_iteration()
+
+    def checkpoint(self) -> None:
+        """Raise if the search must stop. Slow objectives call this between pieces of their work."""
+        self._watcher.check()
+        if self._timed and time.monotonic() > self._deadline:
+            self._stop("seconds")
+
+    def _stop(self, reason: StoppedBy) -> None:
+        self.stopped_by = reason
+        raise _BudgetSpent
+
+    def _end_iteration(self) -> None:
+        self.curve.fitness.append(self.best_cost)
+        self.curve.size.append(self._best_size)
+        self._watcher.iteration(self._number, len(self.curve.size), self.best_cost, self._best_size)
+
+    def _evaluate(self, masks: Bools, probes: bool) -> Floats:
+        if self.best_cost == math.inf and self._deadline < math.inf and len(masks) > 1:
+            # The clock can stop a search only once it has a mask to return.
+            return np.concatenate([self._evaluate(masks[:1], probes), self._evaluate(masks[1:], probes)])
+        packed, sizes = self._repair(masks)
+        count = int(min(len(masks), self._max_evaluations - self.evaluations))
+        costs = self._cache.costs(masks[:count], packed[:count], sizes[:count])
+        self.evaluations += count
+        if count and not probes:
+            winner = costs.argmin()
+            if costs[winner] < self.best_cost:
+                self.best, self.best_cost = masks[winner].copy(), float(costs[winner])
+                self._best_size, self._timed = int(sizes[winner]), True
+        if count < len(masks):
+            self._stop("evaluations")
+        return costs
+
+    def _repair(self, masks: Bools) -> tuple[np.ndarray, Ints]:
+        """Bring the masks within the constraints, in place. Returns them as bits, and their sizes."""
+        if len(self._required_features):
+            masks[:, self._required_features] = True
+        packed = np.packbits(masks, axis=1)
+        sizes = np.bitwise_count(packed).sum(1, dtype=np.int64)
+        for member, size in enumerate(sizes.tolist()):
+            if 0 < size <= self.cap:
+                continue
+            mask = masks[member]
+            if size:
+                optional = np.flatnonzero(mask & ~self.required)
+                mask[:] = self.required
+                mask[self.rng.choice(optional, self.cap - len(self._required_features), replace=False)] = True
+            else:
+                mask[self.rng.integers(self.features)] = True
+            packed[member], sizes[member] = np.packbits(mask), self.cap if size else 1
+        return packed, sizes
+
+    def _flip_gains(self, request: FlipGains) -> Floats:
+        mask, size = request.mask, np.count_nonzero(request.mask)
+        allowed = np.flatnonzero(np.where(mask, ~self.required & (size > 1), size < self.cap))
+        if self.evaluations + len(allowed) > self._max_evaluations:
+            self._stop("evaluations")
+        gains = np.full(self.features, np.nan)
+        if len(allowed):
+            gains[allowed] = request.cost - self._cache.flip_costs(mask, allowed)
+        self.evaluations += len(allowed)
+        return gains

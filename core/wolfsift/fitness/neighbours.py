@@ -1,0 +1,96 @@
+"""k nearest neighbours on the compiled kernel."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from wolfsift.arrays import Bools, Ints, Singles
+from wolfsift.fitness.distances import PANEL_COLUMNS
+from wolfsift.fitness.lanes import LANES, aligned_zeros, padded
+from wolfsift.fitness.predictor import Predictor
+from wolfsift.fitness.sample import Sample
+from wolfsift.fitness.voting import IN_REGISTERS, Layout, Scratch, vote_on_flips, vote_on_masks
+
+DISTANCES_HELD = 10_000_000
+"""The most distances in memory at once. Longer tables are done in strips, so memory stays linear in rows."""
+WORK_PER_CALL = 4_000_000_000
+"""Pairs of rows times columns in one kernel call: a fraction of a second, as a kernel cannot be interrupted."""
+VOTE_WORK = 16
+"""The vote costs about as much as this many columns."""
+SUBTRACTABLE_SHARE = 1 / 32
+"""Taking a larger share of the variance out of a distance would cancel too many digits."""
+
+
+class Neighbours(Predictor):
+    def __init__(self, sample: Sample, folds: Ints, k: int, checkpoint: Callable[[], None]) -> None:
+        super().__init__(sample, folds, checkpoint)
+        rows, stride, scored = sample.rows, padded(sample.rows), len(self.scored)
+        self._blocks = padded(scored) // LANES
+        fold_starts, fold_ends = _runs(folds[self.order])
+
+        fewest = rows - int((fold_ends - fold_starts)[:scored].max())
+        if fewest < k:
+            self.notes.append(f"Some folds have fewer than k = {k} rows to learn from, so they use all they have.")
+            k = fewest
+
+        columns = aligned_zeros(len(sample.columns), stride)
+        columns[:, :rows] = sample.columns.take(self.order, axis=1)
+        lane_folds = aligned_zeros(stride)
+        lane_folds[:rows] = fold_starts
+        first_lanes = np.arange(0, scored, LANES)
+        last_lanes = np.minimum(first_lanes + LANES, scored) - 1
+        one_fold = fold_starts[first_lanes] == fold_starts[last_lanes]
+        own_fold = np.stack([fold_starts[first_lanes], fold_ends[first_lanes]], axis=1) * one_fold[:, None]
+        labels = sample.labels[self.order]
+        slots = labels if sample.classes else np.zeros(rows, np.int64)
+        ballots = np.ones(rows, np.float32) if sample.classes else labels.astype(np.float32)
+        self._layout = Layout(columns, sample.starts, lane_folds, own_fold, slots, ballots, _runs(slots)[1], k)
+
+        strip = stride * LANES
+        self._scratch = Scratch(
+            chosen=np.empty(len(columns) + 1, np.int64),
+            panel=aligned_zeros(stride * min(PANEL_COLUMNS, len(columns))),
+            distances=aligned_zeros(strip * min(self._blocks, max(1, DISTANCES_HELD // strip))),
+            flipped=aligned_zeros(strip),
+            nearest=aligned_zeros(max(k, IN_REGISTERS) * LANES),
+            sums=aligned_zeros(2 * self.slots * LANES),
+        )
+        self._pairs = scored * (rows - int((fold_ends - fold_starts)[:scored].min()))
+
+    def votes(self, masks: Bools) -> Singles:
+        votes = self._empty_votes(len(masks))
+        if len(masks) * self._pairs * (len(self._layout.columns) + VOTE_WORK) < WORK_PER_CALL:
+            vote_on_masks(self._layout, self._scratch, masks, 0, self._blocks, votes)
+            return votes
+        widths = np.diff(self.sample.starts)
+        for number, mask in enumerate(masks):
+            one = slice(number, number + 1)
+            for first, last in self._pieces(int(widths[mask].sum()) + VOTE_WORK):
+                vote_on_masks(self._layout, self._scratch, masks[one], first, last, votes[one])
+        return votes
+
+    def flip_votes(self, mask: Bools, features: Ints) -> Singles:
+        votes = self._empty_votes(len(features))
+        for first, last in self._pieces(np.count_nonzero(mask) + VOTE_WORK * len(features)):
+            vote_on_flips(self._layout, self._scratch, mask, features, first, last, votes)
+        variances = self.sample.variances
+        afresh = mask[features] & (variances[features] > SUBTRACTABLE_SHARE * variances[mask].sum())
+        if afresh.any():
+            votes[afresh] = super().flip_votes(mask, features[afresh])
+        return votes
+
+    def _empty_votes(self, count: int) -> Singles:
+        return np.empty((count, self.slots, self._blocks * LANES), np.float32)
+
+    def _pieces(self, columns: int) -> Iterator[tuple[int, int]]:
+        step = max(1, self._blocks * WORK_PER_CALL // (self._pairs * int(columns)))
+        for first in range(0, self._blocks, step):
+            self.checkpoint()
+            yield first, min(first + step, self._blocks)
+
+
+def _runs(values: Ints) -> tuple[Ints, Ints]:
+    """For each element, where its run of equal values starts and ends."""
+    edges = np.concatenate([[0], np.flatnonzero(np.diff(values)) + 1, [len(values)]])
+    lengths = np.diff(edges)
+    return np.repeat(edges[:-1], lengths), np.repeat(edges[1:], lengths)

@@ -1,0 +1,172 @@
+"""The k-nearest-neighbour vote of every fold at once. Lanes run across the rows being predicted."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wolfsift.arrays import Bools, Ints, Singles
+from wolfsift.compiled import inlined, kernel
+from wolfsift.fitness.distances import add_square, fill_distances, list_columns
+from wolfsift.fitness.lanes import (
+    LANES,
+    Lanes,
+    any_less,
+    broadcast,
+    load,
+    multiply_add,
+    splat,
+    store,
+    where_equal,
+    where_less,
+)
+
+TIE = 2.0**-18
+"""Distances this close, relatively, differ by float32 rounding alone."""
+IN_REGISTERS = 5
+"""Up to this k, the nearest distances never leave the registers."""
+WIDE = 24
+"""From this many columns on, mirroring half of the distances saves more than the larger buffer costs."""
+
+
+class Layout(NamedTuple):
+    """Rows in order of fold, then of class, with the scored rows first."""
+
+    columns: Singles
+    starts: Ints
+    folds: Singles
+    own_fold: Ints
+    """For each block, the range of rows that are in the fold of all its lanes."""
+    slots: Ints
+    """What each row votes for: its class, or 0 in regression."""
+    ballots: Singles
+    """What it adds to that slot: 1, or its target in regression."""
+    run_ends: Ints
+    """Where each row's run of equal slots ends."""
+    k: int
+
+
+class Scratch(NamedTuple):
+    chosen: Ints
+    panel: Singles
+    distances: Singles
+    flipped: Singles
+    nearest: Singles
+    sums: Singles
+
+
+@inlined
+def _ordered(first: Lanes, second: Lanes) -> tuple[Lanes, Lanes]:
+    return where_less(first, second, first, second), where_less(second, first, first, second)
+
+
+@inlined
+def _other_folds(layout: Layout, block: int, side: int) -> tuple[int, int]:
+    return (layout.own_fold[block, 1], len(layout.slots)) if side else (0, layout.own_fold[block, 0])
+
+
+@inlined
+def _find_nearest(layout: Layout, block: int, distances: Singles, at: int, nearest: Singles) -> None:
+    """Set distances within a fold to infinity, and write the k smallest of the rest to `nearest`."""
+    far, lane_folds = splat(np.inf), load(layout.folds, block * LANES)
+    n0 = n1 = n2 = n3 = n4 = far
+    deepest = (layout.k - 1) * LANES
+    for place in range(IN_REGISTERS, layout.k):
+        store(nearest, place * LANES, far)
+    for side in range(2):
+        begin, end = _other_folds(layout, block, side)
+        for row in range(begin, end):
+            distance = where_equal(lane_folds, broadcast(layout.folds, row), far, load(distances, at + row * LANES))
+            store(distances, at + row * LANES, distance)
+            n0, distance = _ordered(n0, distance)
+            n1, distance = _ordered(n1, distance)
+            n2, distance = _ordered(n2, distance)
+            n3, distance = _ordered(n3, distance)
+            n4, distance = _ordered(n4, distance)
+            if layout.k > IN_REGISTERS and any_less(distance, load(nearest, deepest)):
+                for place in range(IN_REGISTERS, layout.k):
+                    smaller, distance = _ordered(load(nearest, place * LANES), distance)
+                    store(nearest, place * LANES, smaller)
+    store(nearest, 0, n0)
+    store(nearest, LANES, n1)
+    store(nearest, 2 * LANES, n2)
+    store(nearest, 3 * LANES, n3)
+    store(nearest, 4 * LANES, n4)
+
+
+@kernel
+def _vote(layout: Layout, scratch: Scratch, block: int, distances: Singles, at: int, votes: Singles) -> None:
+    """Write one block's mean ballot in each slot. Rows tied at the k-th distance share the votes left."""
+    nearest, sums = scratch.nearest, scratch.sums
+    _find_nearest(layout, block, distances, at, nearest)
+    zero, one, k = splat(0), splat(1), splat(layout.k)
+    kth = load(nearest, (layout.k - 1) * LANES)
+    below, above = kth * splat(1 - TIE), multiply_add(kth, splat(1 + TIE), splat(1e-37))
+    closer_rows = within_rows = zero
+    for place in range(layout.k - 1):
+        closer_rows = where_less(load(nearest, place * LANES), below, closer_rows + one, closer_rows)
+    for place in range(2 * len(votes)):
+        store(sums, place * LANES, zero)
+    for side in range(2):
+        begin, end = _other_folds(layout, block, side)
+        while begin < end:
+            run_end, slot_at = min(layout.run_ends[begin], end), 2 * layout.slots[begin] * LANES
+            closer, within = load(sums, slot_at), load(sums, slot_at + LANES)
+            for row in range(begin, run_end):
+                distance, ballot = load(distances, at + row * LANES), broadcast(layout.ballots, row)
+                closer = where_less(distance, below, closer + ballot, closer)
+                within = where_less(distance, above, within + ballot, within)
+                within_rows = where_less(distance, above, within_rows + one, within_rows)
+            store(sums, slot_at, closer)
+            store(sums, slot_at + LANES, within)
+            begin = run_end
+    tied_rows = within_rows - closer_rows
+    for slot in range(len(votes)):
+        closer, within = load(sums, 2 * slot * LANES), load(sums, (2 * slot + 1) * LANES)
+        # Whole numbers until the one division, so that equal votes compare equal.
+        total = closer * tied_rows + (within - closer) * (k - closer_rows)
+        store(votes, slot * votes.shape[1] + block * LANES, total / (tied_rows * k))
+
+
+@kernel
+def vote_on_masks(layout: Layout, scratch: Scratch, masks: Bools, first: int, last: int, votes: Singles) -> None:
+    """Fill `votes[mask, slot, row]` for the blocks from `first` up to `last`."""
+    strip, rows = layout.columns.shape[1] * LANES, len(layout.slots)
+    for number in range(len(masks)):
+        chosen = scratch.chosen[: list_columns(masks[number], layout.starts, scratch.chosen)]
+        step = len(scratch.distances) // strip if len(chosen) >= WIDE else 1
+        for begin in range(first, last, step):
+            end = min(begin + step, last)
+            fill_distances(
+                layout.columns, chosen, layout.own_fold, rows, begin, end, begin > first,
+                scratch.panel, scratch.distances,
+            )  # fmt: skip
+            for block in range(begin, end):
+                _vote(layout, scratch, block, scratch.distances, (block - begin) * strip, votes[number])
+
+
+@kernel
+def vote_on_flips(
+    layout: Layout, scratch: Scratch, mask: Bools, features: Ints, first: int, last: int, votes: Singles
+) -> None:
+    """As `vote_on_masks`, for the mask with each of `features` flipped: one term of each distance changes."""
+    columns, stride, rows = layout.columns, layout.columns.shape[1], len(layout.slots)
+    chosen = scratch.chosen[: list_columns(mask, layout.starts, scratch.chosen)]
+    for block in range(first, last):
+        fill_distances(
+            columns, chosen, layout.own_fold, rows, block, block + 1, block > first,
+            scratch.panel, scratch.distances,
+        )  # fmt: skip
+        for number in range(len(features)):
+            feature, zero = features[number], splat(0)
+            sign = splat(-1 if mask[feature] else 1)
+            source = scratch.distances
+            for column in range(layout.starts[feature], layout.starts[feature + 1]):
+                queries = load(columns, column * stride + block * LANES)
+                for side in range(2):
+                    begin, end = _other_folds(layout, block, side)
+                    for row in range(begin, end):
+                        term = add_square(zero, queries, columns, column * stride + row)
+                        distance = multiply_add(sign, term, load(source, row * LANES))
+                        store(scratch.flipped, row * LANES, where_less(distance, zero, zero, distance))
+                source = scratch.flipped
+            _vote(layout, scratch, block, scratch.flipped, np.int64(0), votes[number])

@@ -1,0 +1,12 @@
+"""Compiling the kernels, or loading them from the cache, before the first real search."""
+
+import numpy as np
+
+from wolfsift.selection import select
+
+
+def warm_up() -> None:
+    rng = np.random.default_rng(0)
+    rows, labels = rng.normal(size=(12, 4)), np.arange(12) % 2
+    for name in ("ibgwo4",):
+        select(rows, labels, optimizer={"name": name, "iterations": 2}, validation={"folds": 2})

@@ -1,0 +1,1 @@
+"""What the API and the worker share: jobs, datasets, events, the queue and SQL."""

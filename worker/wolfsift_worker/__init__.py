@@ -1,0 +1,1 @@
+"""The Celery worker: tasks translate, services decide."""
