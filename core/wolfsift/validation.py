@@ -3,12 +3,12 @@
 import numpy as np
 
 from wolfsift.arrays import Ints
+from wolfsift.fitness.predictor import TRAIN_ONLY
 from wolfsift.fitness.sample import encode
 from wolfsift.fitness.scoring import Referee
 from wolfsift.fitness.univariate import explained_variance
 from wolfsift.outcome import Counts, Trial
 from wolfsift.plan import Plan, Stream
-from wolfsift.fitness.predictor import TRAIN_ONLY
 from wolfsift.splits import sample_rows
 from wolfsift.watcher import Watcher
 
