@@ -5,13 +5,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from wolfsift.data.inline import InlineData
 from wolfsift.data.spec import TableSpec
 from wolfsift.data.summary import TableSummary
 from wolfsift.data.table import Table
+from wolfsift.limits import DEFAULT_LIMITS, Limits
 
 
-def read_table(data: Any, spec: TableSpec, y: Any = None) -> Table:
+def read_table(data: Any, spec: TableSpec, y: Any = None, *, limits: Limits = DEFAULT_LIMITS) -> Table:
     """Read a numeric CSV file, or an array and its labels."""
+    if isinstance(data, InlineData):
+        data, y = pd.DataFrame(data.X, columns=data.feature_names), data.y
     frame = pd.read_csv(data, low_memory=False) if y is None else pd.DataFrame(data)
     if y is None:
         y = frame.pop(spec.target)

@@ -1,0 +1,93 @@
+"""How much one dataset or one spec may ask for."""
+
+from typing import TYPE_CHECKING, Any
+
+from pydantic import Field
+from pydantic_core import from_json
+
+from wolfsift.errors import InvalidInput, TooLarge
+from wolfsift.options import Options
+
+if TYPE_CHECKING:
+    from wolfsift.plan import Plan
+
+PAIRS_PER_SECOND = 1e9
+"""Pairs of rows that the neighbour kernel compares, to the nearest power of ten."""
+LEAST_SECONDS = 1e-5
+SECONDS_PER_FITTED_ROW = 1e-4
+"""For any other model, over all the folds of one evaluation."""
+
+
+class Limits(Options):
+    max_bytes: int = Field(2 * 2**30, ge=1)
+    """The size of a file."""
+    max_unpacked_bytes: int = Field(4 * 2**30, ge=1)
+    """The size of what a compressed file holds."""
+    max_rows: int = Field(5_000_000, ge=1)
+    max_columns: int = Field(1_000_000, ge=1)
+    max_cells: int = Field(150_000_000, ge=1)
+    """Rows x columns, counting the zeros that a sparse format leaves out."""
+    max_json_bytes: int = Field(64 * 2**20, ge=1)
+    """The size of a JSON body, inline data included."""
+    max_json_depth: int = Field(16, ge=1, le=100)
+    max_searches: int = Field(5000, ge=1)
+    """Runs plus outer folds, in one job."""
+    max_population_cells: int = Field(50_000_000, ge=1)
+    """Population x features, which sets an optimizer's memory."""
+    max_work_hours: float = Field(100, gt=0)
+    """A rough estimate of the core-hours that one job would take."""
+
+    def check(self, limit: str, amount: float, subject: str, remedy: str = "Use less data") -> None:
+        """Refuse an `amount` that is past the named limit. `subject` says what it is, with {} for the amount."""
+        if amount > (allowed := getattr(self, limit)):
+            raise TooLarge(
+                f"{subject.format(f'{amount:,.0f}')}, and the limit is {allowed:,}. {remedy}, or raise {limit}."
+            )
+
+    def check_shape(self, rows: int, columns: int) -> None:
+        self.check("max_rows", rows, "The table has at least {} rows")
+        self.check("max_columns", columns, "The table has at least {} columns")
+        self.check("max_cells", rows * columns, "The table has at least {} cells")
+
+    def check_unpacked(self, size: int) -> None:
+        self.check("max_unpacked_bytes", size, "The file unpacks to at least {} bytes")
+
+
+DEFAULT_LIMITS = Limits()
+
+
+def parse_json(raw: bytes, limits: Limits = DEFAULT_LIMITS) -> Any:
+    """Parse a request's JSON, within the limits on its size and depth."""
+    limits.check("max_json_bytes", len(raw), "The JSON has {} bytes", "Upload the data as a file")
+    try:
+        parsed = from_json(raw.removeprefix(b"\xef\xbb\xbf"))
+    except ValueError as error:
+        raise InvalidInput(f"The JSON cannot be read: {error}.") from None
+    level, depth = [parsed], 0
+    while level := [each for each in level if isinstance(each, (list, dict))]:
+        depth += 1
+        limits.check("max_json_depth", depth, "The JSON is nested at least {} deep", "Flatten it")
+        level = [child for each in level for child in (each.values() if isinstance(each, dict) else each)]
+    return parsed
+
+
+def check_work(plan: "Plan", limits: Limits = DEFAULT_LIMITS) -> None:
+    """Refuse a job that would hold a worker for too long, or outgrow its memory."""
+    spec, summary, optimizer = plan.spec, plan.table.summary, plan.spec.optimizer
+    limits.check("max_searches", plan.searches, "The job has {} searches", "Lower runs or validation.repeats")
+    limits.check(
+        "max_population_cells",
+        optimizer.population * summary.features,
+        "Population x features is {}",
+        "Lower optimizer.population",
+    )
+    evaluations = optimizer.population + optimizer.iterations * optimizer.evaluations_per_iteration(summary.features)
+    rows = min(summary.rows, spec.max_rows)
+    each = rows**2 / PAIRS_PER_SECOND if spec.fitness.model.name == "knn" else rows * SECONDS_PER_FITTED_ROW
+    seconds = min(evaluations, spec.budget.evaluations or evaluations) * max(each, LEAST_SECONDS)
+    limits.check(
+        "max_work_hours",
+        plan.searches * min(seconds, spec.budget.seconds or seconds) / 3600,
+        "The job would take roughly {} core-hours",
+        "Set a budget, lower runs, max_rows or optimizer.iterations",
+    )
