@@ -8,6 +8,7 @@ from wolfsift.data.spec import TableSpec
 from wolfsift.models import AnyModel, Knn
 from wolfsift.optimizers import DEFAULT_OPTIMIZER, AnyOptimizer
 from wolfsift.options import Column, Options
+from wolfsift.presets import Preset, with_preset
 
 Scoring = Literal["accuracy", "balanced_accuracy", "f1", "mcc", "roc_auc", "r2"]
 Folds = Annotated[int, Field(ge=2, le=1000)]
@@ -53,10 +54,9 @@ class Validation(Options):
     """The judged model is fitted on at most this many rows. Every held-out row is still scored."""
 
 
-class SearchSpec(Options):
-    """The fields that are independent of the table."""
+class ProtocolSpec(Options):
+    """The fields that are independent of the table and of the optimizer, which a study's jobs share."""
 
-    optimizer: AnyOptimizer = DEFAULT_OPTIMIZER
     max_features: int | None = Field(None, ge=1, le=10**9)
     """A hard cap on the size of every candidate."""
     require: list[Column] = []
@@ -72,6 +72,19 @@ class SearchSpec(Options):
     """Of two classes, the one that F1, precision and sensitivity refer to. By default the last in order."""
     validation: Validation | None = Validation()
     """null skips the estimate, and `held_out` is then null."""
+    preset: Preset | None = None
+    """A paper's protocol. It fills in the fields that are left out."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_from_preset(cls, fields: Any) -> Any:
+        return with_preset(fields)
+
+
+class SearchSpec(ProtocolSpec):
+    """The fields that are independent of the table."""
+
+    optimizer: AnyOptimizer = DEFAULT_OPTIMIZER
 
 
 class Spec(SearchSpec, TableSpec):

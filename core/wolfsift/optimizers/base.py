@@ -11,6 +11,8 @@ from wolfsift.arrays import Bools, Floats
 from wolfsift.fitness.objective import Fitness, Objective
 from wolfsift.options import Options
 
+MAX_ITERATIONS = 100_000
+
 
 @dataclass(frozen=True)
 class FlipGains:
@@ -59,7 +61,7 @@ class Optimizer(Options):
 
     name: str
     population: int = Field(10, ge=3, le=1000)
-    iterations: int = Field(100, ge=1, le=100_000)
+    iterations: int = Field(100, ge=1, le=MAX_ITERATIONS)
 
     def search(self, run: Run) -> Steps:
         raise NotImplementedError

@@ -1,0 +1,1 @@
+"""Comparing optimizers over datasets, on the same splits and seeds."""
