@@ -1,24 +1,20 @@
 """IBGWO1 to IBGWO4: a wolf move, then a particle move, and four rules for who survives."""
 
-from typing import ClassVar, Literal
+from typing import Literal
 
 import numpy as np
 
 from wolfsift.arrays import Bools, Floats
-from wolfsift.optimizers.base import Optimizer, Run, Steps
+from wolfsift.optimizers.base import Run, Steps
+from wolfsift.optimizers.bgwo import Hunter
 from wolfsift.optimizers.draws import random_masks
-from wolfsift.optimizers.moves import Particles, fittest, wolf_move
-from wolfsift.optimizers.transfer import Transfer, binarise
+from wolfsift.optimizers.moves import Particles, fittest
+from wolfsift.optimizers.transfer import binarise
 
 Scored = tuple[Bools, Floats]
 
 
-class Ibgwo(Optimizer):
-    citation: ClassVar[str] = "Khaseeb, Keshk and Youssef, Applied Sciences 15(2):489, 2025"
-
-    transfer: Transfer = "v2"
-    bars: bool = True
-    """Take each leader's pull as an absolute value, as the paper prints it and the original GWO does not."""
+class Ibgwo(Hunter):
     particle_step: Literal["velocity", "position"] = "velocity"
     """What the particle stage binarises: v (our reading), or x + v (the pseudocode taken literally)."""
 
@@ -27,8 +23,7 @@ class Ibgwo(Optimizer):
         costs = yield pack
         particles = Particles(pack, costs)
         for progress in run.iterations():
-            leaders, _ = fittest(3, (pack, costs))
-            wolves = binarise(run.rng, wolf_move(run.rng, pack, leaders, progress, self.bars), pack, self.transfer)
+            wolves = self.hunt(run, pack, costs, progress)
             wolf_costs = yield wolves
             particles.remember(wolves, wolf_costs)
 
