@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import rankdata
 
-from wolfsift.arrays import Floats
 from wolfsift.results import Report, Scores, SearchReport, Spread
 from wolfsift.studies import significance
 from wolfsift.studies.results import Anova, BestSubset, Cell, Comparison, MeanCurve, Standing, StudyReport
@@ -54,6 +53,8 @@ def compare(study: StudySpec, reports: Mapping[tuple[str, str], Report]) -> Stud
         if spreads:
             metrics[name] = _comparison(measure, spreads)
     first = reports[study.datasets[0], first_label]
+    sizes = {dataset: {label: _sizes(job) for label, job in row.items()} for dataset, row in jobs.items()}
+    varied = len(study.optimizers) > 1 and (study.runs > 1 or study.validation)
     return StudyReport(
         equal="evaluations" if study.budget.evaluations else "iterations",
         datasets={dataset: row[first_label].dataset for dataset, row in jobs.items()},
@@ -62,7 +63,8 @@ def compare(study: StudySpec, reports: Mapping[tuple[str, str], Report]) -> Stud
         metrics=metrics,
         curves={dataset: {label: _curve(job.runs) for label, job in row.items()} for dataset, row in jobs.items()},
         best={dataset: {label: _best(job) for label, job in row.items()} for dataset, row in jobs.items()},
-        size_anova={dataset: anova for dataset, row in jobs.items() if (anova := _size_anova(study, row))},
+        sizes=sizes,
+        size_anova={dataset: _size_anova(study, row) for dataset, row in sizes.items() if varied},
         notes=list(_notes(study, metrics, reports)),
         spec=study.model_dump(mode="json"),
     )
@@ -131,19 +133,15 @@ def _best(job: Report) -> BestSubset:
     )
 
 
-def _size_anova(study: StudySpec, jobs: dict[str, Report]) -> Anova | None:
-    over_runs = study.runs > 1
-    if len(jobs) < 2 or not (over_runs or study.validation):
-        return None
+def _sizes(job: Report) -> list[int]:
+    return [search.size for search in (job.validation.folds if job.validation and len(job.runs) == 1 else job.runs)]
 
-    def sizes(job: Report) -> Floats:
-        searches = job.runs if over_runs or not job.validation else job.validation.folds
-        return np.array([search.size for search in searches], float)
 
-    samples = {label: sizes(job) for label, job in jobs.items()}
+def _size_anova(study: StudySpec, sizes: dict[str, list[int]]) -> Anova:
+    samples = {label: np.array(sample, float) for label, sample in sizes.items()}
     return Anova(
         **dict(significance.anova(*samples.values())),
-        over="runs" if over_runs else "outer folds",
+        over="runs" if study.runs > 1 else "outer folds",
         pairs=significance.pair_by_pair(significance.anova, samples),
     )
 

@@ -102,6 +102,8 @@ class StudyReport(Record):
     """Dataset, then label."""
     best: dict[str, dict[str, BestSubset]]
     """Dataset, then label."""
+    sizes: dict[str, dict[str, list[int]]]
+    """Dataset, then label: the subset size of each run, or of each outer fold if there is a single run."""
     size_anova: dict[str, Anova]
     """By dataset. Empty with one method, or one search a job."""
     notes: list[str]
