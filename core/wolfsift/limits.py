@@ -1,5 +1,6 @@
 """How much one dataset or one spec may ask for."""
 
+import math
 from typing import TYPE_CHECKING, Any
 
 from pydantic import Field
@@ -11,6 +12,7 @@ from wolfsift.options import Options
 if TYPE_CHECKING:
     from wolfsift.plan import Plan
 
+SMALL_BYTES = 2**25
 PAIRS_PER_SECOND = 1e9
 """Pairs of rows that the neighbour kernel compares, to the nearest power of ten."""
 LEAST_SECONDS = 1e-5
@@ -23,10 +25,13 @@ class Limits(Options):
     """The size of a file."""
     max_unpacked_bytes: int = Field(4 * 2**30, ge=1)
     """The size of what a compressed file holds."""
+    max_compression_ratio: int = Field(300, ge=1)
+    """Unpacked bytes for each packed one. It applies past 32 MiB, and stops a bomb long before the limit above."""
     max_rows: int = Field(5_000_000, ge=1)
     max_columns: int = Field(1_000_000, ge=1)
     max_cells: int = Field(150_000_000, ge=1)
     """Rows x columns, counting the zeros that a sparse format leaves out."""
+    max_classes: int = Field(1000, ge=2)
     max_json_bytes: int = Field(64 * 2**20, ge=1)
     """The size of a JSON body, inline data included."""
     max_json_depth: int = Field(16, ge=1, le=100)
@@ -49,8 +54,11 @@ class Limits(Options):
         self.check("max_columns", columns, "The table has at least {} columns")
         self.check("max_cells", rows * columns, "The table has at least {} cells")
 
-    def check_unpacked(self, size: int) -> None:
+    def check_unpacked(self, size: int, packed: int) -> None:
         self.check("max_unpacked_bytes", size, "The file unpacks to at least {} bytes")
+        if size > SMALL_BYTES:
+            ratio = math.ceil(size / packed)
+            self.check("max_compression_ratio", ratio, "The file unpacks to at least {} times its size", "Unpack it")
 
 
 DEFAULT_LIMITS = Limits()

@@ -3,33 +3,85 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from wolfsift.data.inline import InlineData
+from wolfsift.arrays import Floats, Ints
+from wolfsift.data.cells import CHUNK_CELLS, as_slice, counted, quoted
+from wolfsift.data.features import REASONS, Columns, Use
+from wolfsift.data.formats import open_sheet
+from wolfsift.data.labels import has_value, read_groups, read_labels
+from wolfsift.data.remarks import remark_on
+from wolfsift.data.roles import assign_roles
 from wolfsift.data.spec import TableSpec
-from wolfsift.data.summary import TableSummary
+from wolfsift.data.summary import LISTED_CATEGORICAL, LISTED_IGNORED, Ignored, TableSummary
 from wolfsift.data.table import Table
+from wolfsift.errors import InvalidInput
 from wolfsift.limits import DEFAULT_LIMITS, Limits
 
 
 def read_table(data: Any, spec: TableSpec, y: Any = None, *, limits: Limits = DEFAULT_LIMITS) -> Table:
-    """Read a numeric CSV file, or an array and its labels."""
-    if isinstance(data, InlineData):
-        data, y = pd.DataFrame(data.X, columns=data.feature_names), data.y
-    frame = pd.read_csv(data, low_memory=False) if y is None else pd.DataFrame(data)
-    if y is None:
-        y = frame.pop(spec.target)
-    labels, classes = np.asarray(y), None
-    if spec.task == "classification":
-        names, labels, counts = np.unique(labels, return_inverse=True, return_counts=True)
-        classes = dict(zip(map(str, names), counts.tolist(), strict=True))
-    rows, width = frame.shape
-    return Table(
-        values=np.array(frame.to_numpy(float).T, order="C"),
-        categorical=np.zeros(width, bool),
-        positions=np.arange(width),
-        names=list(map(str, frame.columns)),
-        labels=labels,
-        groups=None,
-        summary=TableSummary(rows=rows, features=width, task=spec.task, target=str(spec.target), classes=classes),
+    """Read a file (a path, bytes or a binary stream), a DataFrame, an array, a sparse matrix or `InlineData`.
+
+    Labels are in `y`, or in the column that `spec.target` names. Raises `InvalidInput` or `TooLarge`.
+    """
+    sheet = open_sheet(data, spec, y, limits)
+    roles = assign_roles(sheet, spec)
+    columns, target = Columns(sheet, roles), sheet.names[roles.target]
+
+    labelled = np.flatnonzero(has_value(sheet, roles.target, spec.task))
+    if not len(labelled):
+        raise InvalidInput(f"The target {quoted(target)} is empty in every row. Choose another.")
+    if dropped := sheet.cells.shape[0] - len(labelled):
+        sheet.keep_rows(labelled)
+        sheet.notes.append(f"Dropped {counted(dropped, 'row')} with no label.")
+    labels, classes = read_labels(sheet, roles.target, spec.task, limits)
+    groups = None if roles.groups is None else read_groups(sheet, roles.groups)
+    missing = columns.read(sheet)
+
+    names = sheet.names[: roles.target] + sheet.names[roles.target + 1 :]
+    uses, usable = columns.uses[roles.others], columns.having(Use.FEATURE)
+    ignored = _list_ignored(uses, names)
+    if not len(usable):
+        reasons = ", ".join(f"{quoted(each.name)} ({each.reason})" for each in ignored[:10])
+        raise InvalidInput(f"No column is usable as a feature: {reasons}{', ...' if len(ignored) > 10 else ''}.")
+    categorical = columns.categorical[usable]
+    summary = TableSummary(
+        rows=len(labels),
+        features=len(usable),
+        task=spec.task,
+        target=target,
+        classes=classes,
+        groups=None if groups is None else int(groups.max()) + 1,
+        missing_cells=missing[columns.having(Use.FEATURE, Use.FREE_TEXT, Use.CONSTANT)].sum(),
+        imputed_cells=missing[usable].sum(),
+        dropped_rows=dropped,
+        categorical=[sheet.names[column] for column in usable[categorical][:LISTED_CATEGORICAL]],
+        categorical_features=categorical.sum(),
+        ignored=ignored,
+        ignored_columns=len(names) - len(usable),
+        read=sheet.reading,
+        notes=sheet.notes,
     )
+    numbers = sheet.cells.numbers
+    del sheet  # Its text is as large as the values that are about to be made.
+    table = Table(
+        _gather(numbers, usable), categorical, np.flatnonzero(uses == Use.FEATURE), names, labels, groups, summary
+    )
+    summary.notes += remark_on(table)
+    return table
+
+
+def _list_ignored(uses: Any, names: list[str]) -> list[Ignored]:
+    """If there are too many to list, the constant ones are the first to be left out."""
+    places = np.flatnonzero(uses != Use.FEATURE)
+    places = np.sort(places[np.argsort(uses[places], kind="stable")[:LISTED_IGNORED]])
+    return [Ignored(index=place, name=names[place], reason=REASONS[uses[place]]) for place in places.tolist()]
+
+
+def _gather(numbers: Floats, columns: Ints) -> Floats:
+    """Some columns as rows, turned a few rows at a time so that the work stays in the cache."""
+    values, which = np.empty((len(columns), len(numbers))), as_slice(columns)
+    step = max(32, CHUNK_CELLS // len(columns))
+    for start in range(0, len(numbers), step):
+        # Adding zero turns -0 into 0, so that equal values have equal bytes.
+        np.add(numbers[start : start + step, which].T, 0.0, out=values[:, start : start + step])
+    return values

@@ -2,9 +2,12 @@
 
 from typing import Literal
 
+from pydantic import Field, field_validator
+
 from wolfsift.options import Column, Options
 
 Task = Literal["classification", "regression"]
+Decimal = Literal[".", ","]
 
 
 class ReadOptions(Options):
@@ -12,13 +15,32 @@ class ReadOptions(Options):
 
     header: bool | None = None
     """Whether the first row holds column names."""
-    separator: str | None = None
-    decimal: Literal[".", ","] | None = None
-    encoding: str | None = None
+    separator: str | None = Field(None, pattern=r'^[^"\r\n]$')
+    """One character. A space stands for any run of spaces and tabs."""
+    decimal: Decimal | None = None
+    encoding: str | None = Field(None, max_length=40)
+    """As Python names it, such as "cp1251" or "shift_jis"."""
     sheet: Column | None = None
-    """The worksheet of an xlsx file."""
+    """The worksheet of an xlsx file, or the matrix of a .mat or .npz file: a name, or a position from 0."""
     transpose: bool = False
     """Features are in rows. The header row becomes column 0."""
+    categorical: list[Column] = []
+    """Columns that are categories whatever they look like: names, or positions as in `indices`."""
+
+    @field_validator("separator", mode="before")
+    @classmethod
+    def _spell_tab(cls, separator: object) -> object:
+        """A tab is hard to type in a shell."""
+        return "\t" if separator in ("\\t", "tab") else separator
+
+    @field_validator("encoding")
+    @classmethod
+    def _check_encoding(cls, encoding: str | None) -> str | None:
+        try:
+            "a".encode(encoding or "utf-8")
+        except (LookupError, ValueError):
+            raise ValueError(f"{encoding!r} is not a text encoding") from None
+        return encoding
 
 
 class TableSpec(Options):
@@ -26,7 +48,7 @@ class TableSpec(Options):
     """The column to predict: a name, or a position in the whole table (-1 is last)."""
     task: Task = "classification"
     groups: Column | None = None
-    """A column such as the patient. A group never straddles a split."""
+    """A column such as the patient: a name, or a position as in `indices`. A group never straddles a split."""
     ignore: list[Column] = []
     """Columns that are never features: names, or positions as in `indices`."""
     read: ReadOptions = ReadOptions()

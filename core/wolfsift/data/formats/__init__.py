@@ -1,0 +1,162 @@
+"""Telling a format from its content. Each reader imports its library only when a file calls for it."""
+
+import io
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any, Literal
+
+from charset_normalizer import from_bytes
+
+from wolfsift.data.cells import Sheet
+from wolfsift.data.formats.arff import is_arff, read_arff
+from wolfsift.data.formats.delimited import read_delimited
+from wolfsift.data.formats.excel import read_xlsx
+from wolfsift.data.formats.libsvm import is_libsvm, read_libsvm
+from wolfsift.data.formats.matrices import read_mat, read_npy, read_npz
+from wolfsift.data.formats.memory import read_in_memory
+from wolfsift.data.formats.packed import gunzip, open_zip
+from wolfsift.data.formats.parquet import read_parquet
+from wolfsift.data.spec import TableSpec
+from wolfsift.errors import InvalidInput
+from wolfsift.limits import Limits
+
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+"""Among more code pages than these, a few accents in a table of numbers are too little to choose by."""
+SUPPORTED = "Wolfsift reads delimited text, xlsx, Parquet, ARFF, LIBSVM, .mat and .npz."
+_NOT_TEXT = f"The file is in no known format, or is text that needs read.encoding to be set. {SUPPORTED}"
+UNSUPPORTED = {
+    rb"\xd0\xcf\x11\xe0": "an old or password-protected Excel workbook. Save it as plain xlsx or CSV",
+    rb"\x89HDF|MATLAB 7\.3": "HDF5, or a MATLAB 7.3 file. In MATLAB, save it with -v7",
+    rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!": "compressed by a tool other than gzip or zip. Unpack it",
+    rb"\x1f\x8b": "compressed more than once. Unpack it",
+    rb"(?s:.{257})ustar": "a tar archive. Unpack it",
+    rb"%PDF|\x89PNG|\xff\xd8\xff": "a PDF or an image",
+    rb"\x80[\x02-\x05]": "a pickle, which is never opened because it can run code",
+    rb"(?i)\s*<(?:!doctype|html|\?xml)": "a web page or XML",
+    rb'\s*(?:\[\s*[\[{]|\{\s*")': "JSON. Send that inline, as the spec's dataset",
+    rb"version https://git-lfs": "a Git LFS pointer, and not the data that it points to",
+}
+
+
+def open_sheet(data: Any, spec: TableSpec, y: Any, limits: Limits) -> Sheet:
+    is_file = isinstance(data, (str, os.PathLike, bytes, io.IOBase))
+    if is_file and y is not None:
+        raise InvalidInput("y goes with an array or a DataFrame. With a file, name its column in target.")
+    if is_file:
+        sheet = _read_file(data, spec, limits)
+    else:
+        with _reading("a table"):
+            sheet = read_in_memory(data, y, spec, limits)
+    if not sheet.cells.shape[0]:
+        raise InvalidInput("The table has no rows.")
+    limits.check_shape(*sheet.cells.shape)
+    return sheet
+
+
+def _read_file(data: Any, spec: TableSpec, limits: Limits) -> Sheet:
+    raw = _read_bytes(data, limits)
+    compression: Literal["gzip", "zip"] | None = None
+    if raw.startswith(b"\x1f\x8b"):
+        with _reading("gzip"):
+            raw, compression = gunzip(raw, limits), "gzip"
+    if raw.startswith(b"PK\x03\x04"):
+        with _reading("a zip archive, such as xlsx or .npz"), open_zip(raw, limits) as archive:
+            files = [name for name in archive.namelist() if not re.search(r"/$|^__MACOSX/|\.DS_Store$", name)]
+            if len(files) == 1 and not files[0].endswith(".npy"):
+                raw, compression = archive.read(files[0]), "zip"
+            elif "[Content_Types].xml" not in files and not all(name.endswith(".npy") for name in files):
+                raise InvalidInput(f"The zip archive holds {len(files)} files. Send the table alone. {SUPPORTED}")
+    sheet = _read_binary(raw, spec, limits)
+    if sheet is None:
+        text, encoding = _decode(raw, spec.read.encoding)
+        del raw
+        sheet = _read_text(text, spec, limits)
+        sheet.reading.encoding = encoding
+        if encoding == "cp1252" and not spec.read.encoding:
+            sheet.notes.append("The file was read as Windows-1252. If any name looks garbled, set read.encoding.")
+    sheet.reading.compression = compression
+    return sheet
+
+
+def _read_bytes(data: Any, limits: Limits) -> bytes:
+    if isinstance(data, io.TextIOBase):
+        raise InvalidInput('Open the file in binary mode ("rb"), or give its path.')
+    try:
+        if isinstance(data, (str, os.PathLike)):
+            path = Path(data).expanduser()
+            limits.check("max_bytes", path.stat().st_size, "The file has {} bytes")
+            with path.open("rb") as file:
+                return _read_stream(file, limits)
+        return _read_stream(io.BytesIO(data) if isinstance(data, bytes) else data, limits)
+    except OSError as error:
+        raise InvalidInput(f"The file cannot be opened: {error}.") from error
+
+
+def _read_stream(file: IO[bytes], limits: Limits) -> bytes:
+    """In pieces, since a pipe does not tell its size."""
+    content = io.BytesIO()
+    while piece := file.read(2**22):
+        content.write(piece)
+        limits.check("max_bytes", content.tell(), "The file has at least {} bytes")
+    return content.getvalue()
+
+
+def _read_binary(raw: bytes, spec: TableSpec, limits: Limits) -> Sheet | None:
+    for signature, what in UNSUPPORTED.items():
+        if re.match(signature, raw[:1024]):
+            raise InvalidInput(f"The file is {what}. {SUPPORTED}")
+    for signature, name, read in (
+        (rb"PK\x03\x04(?s:.{26})[^/]*?\.npy", ".npz", read_npz),
+        (rb"PK\x03\x04", "xlsx", read_xlsx),
+        (rb"PAR1[\x00-\x08\x15]", "Parquet", read_parquet),
+        (rb"MATLAB \d|(?s:.{124})(?:\x00\x01IM|\x01\x00MI)", "a MATLAB file", read_mat),
+        (rb"\x93NUMPY", ".npy", read_npy),
+    ):
+        if re.match(signature, raw[:1024]):
+            with _reading(name):
+                return read(raw, spec, limits)
+    return None
+
+
+def _decode(raw: bytes, encoding: str | None) -> tuple[str, str]:
+    if encoding:
+        try:
+            return raw.decode(encoding), encoding
+        except ValueError as error:
+            raise InvalidInput(f"read.encoding: the file is not {encoding} ({error}).") from None
+    found = from_bytes(raw, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
+    if found is None:
+        raise InvalidInput(_NOT_TEXT)
+    return str(found), found.encoding.replace("_", "-")
+
+
+def _read_text(text: str, spec: TableSpec, limits: Limits) -> Sheet:
+    if "\0" in text:
+        raise InvalidInput(_NOT_TEXT)
+    text = text.lstrip("\ufeff").rstrip("\x1a")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    name, read = "delimited text", read_delimited
+    if is_arff(text):
+        name, read = "ARFF", read_arff
+    elif is_libsvm(text) and not spec.read.separator:
+        name, read = "LIBSVM", read_libsvm
+    with _reading(name):
+        return read(text, spec, limits)
+
+
+@contextmanager
+def _reading(format_name: str) -> Iterator[None]:
+    """Libraries fail on damaged files with every kind of exception."""
+    try:
+        yield
+    except InvalidInput:
+        raise
+    except Exception as error:
+        cause = " ".join(str(error).split())[:200].rstrip(".") or type(error).__name__
+        raise InvalidInput(
+            f"The data cannot be read as {format_name}: {cause}. If it is damaged or cut short, save it again."
+        ) from error

@@ -1,0 +1,65 @@
+"""Moving between Arrow, NumPy and lists by buffer. Arrow's own converters import pandas, which takes 0.3 s."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from wolfsift.arrays import Bools, Ints
+
+Strings = Any
+"""An Arrow array of strings."""
+
+
+def strings(texts: Sequence[str]) -> Strings:
+    joined = "".join(texts)
+    sizes = map(len, texts if joined.isascii() else map(str.encode, texts))
+    offsets = np.zeros(len(texts) + 1, np.int64)
+    np.cumsum(np.fromiter(sizes, np.int64, len(texts)), out=offsets[1:])
+    return pa.LargeStringArray.from_buffers(len(texts), pa.py_buffer(offsets), pa.py_buffer(joined.encode())).cast(
+        pa.string()
+    )
+
+
+def to_numpy(array: Any) -> NDArray[Any]:
+    """A read-only view of an array without nulls."""
+    if array.type == pa.bool_():
+        return to_numpy(array.cast(pa.uint8())).view(bool)
+    return np.from_dlpack(array)
+
+
+def matches(texts: Strings, pattern: str) -> Bools:
+    """Which texts match an RE2 pattern from end to end."""
+    return to_numpy(pc.match_substring_regex(texts, f"^(?:{pattern})$"))
+
+
+def masked(texts: Strings, keep: Bools) -> Strings:
+    """The same texts, null where `keep` is false. `texts` must not be a slice."""
+    validity = pa.py_buffer(np.packbits(keep, bitorder="little"))
+    return pa.Array.from_buffers(texts.type, len(texts), [validity, *texts.buffers()[1:]])
+
+
+def take(texts: Strings, places: Ints) -> Strings:
+    buffer = pa.py_buffer(np.ascontiguousarray(places, np.int64))
+    return texts.take(pa.Array.from_buffers(pa.int64(), len(places), [None, buffer]))
+
+
+def take_across(chunks: Sequence[Strings], places: Ints) -> Strings:
+    """Take from chunks as if they were one array, without joining them as Arrow would."""
+    starts = np.cumsum([0, *map(len, chunks)])
+    order = np.argsort(places, kind="stable")
+    shares = np.split(places[order], np.searchsorted(places, starts[1:-1], sorter=order))
+    pieces = [take(chunk, share - start) for chunk, share, start in zip(chunks, shares, starts, strict=False)]
+    inverse = np.empty_like(order)
+    inverse[order] = np.arange(len(order))
+    return take(pa.concat_arrays(pieces), inverse)
+
+
+def factorize(texts: Strings) -> tuple[Strings, Ints]:
+    """The distinct texts in sorted order, and each text's place among them."""
+    encoded = texts.dictionary_encode()
+    order = to_numpy(pc.sort_indices(encoded.dictionary)).astype(np.int64)
+    return take(encoded.dictionary, order), np.argsort(order)[to_numpy(encoded.indices)]
