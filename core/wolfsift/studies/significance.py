@@ -15,6 +15,8 @@ from wolfsift.studies.results import Pair, Significance
 LEVEL = 0.05
 DIGITS = 12
 """Figures that agree to this many places are tied: the order of a sum must not decide a rank."""
+ENUMERATED = 13
+"""On more datasets than this, SciPy approximates a Wilcoxon test that has ties."""
 
 Samples = Mapping[str, Floats]
 Test = Callable[..., Significance]
@@ -25,12 +27,20 @@ def friedman(*samples: Floats) -> Significance:
 
 
 def wilcoxon(first: Floats, second: Floats) -> Significance:
-    # Ties are dropped, as SciPy would. It is much faster without them.
     differences = (first - second).round(DIGITS)
-    differences = differences[differences != 0]
-    if len(differences) < 2:
-        return Significance(statistic=0, p_value=1)
+    sizes = abs(differences[differences != 0])
+    if not len(sizes) or (len(differences) <= ENUMERATED and len(np.unique(sizes)) < len(differences)):
+        return _signed_ranks_with_ties(differences[differences != 0])
     return _run(stats.wilcoxon, differences)
+
+
+def _signed_ranks_with_ties(differences: Floats) -> Significance:
+    """What SciPy answers by trying every choice of signs. It takes half a second, and a study has thousands."""
+    ranks, sums = stats.rankdata(abs(differences)), np.zeros(1)
+    for rank in ranks:
+        sums = np.concatenate([sums, sums + rank])
+    statistic = min(ranks[differences > 0].sum(), ranks[differences < 0].sum())
+    return Significance(statistic=statistic, p_value=min(1, 2 * (sums <= statistic).mean()))
 
 
 def anova(*samples: Floats) -> Significance:

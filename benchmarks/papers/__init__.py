@@ -1,0 +1,1 @@
+"""The experiments of both papers, with our figures beside theirs."""

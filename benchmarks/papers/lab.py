@@ -1,0 +1,82 @@
+"""Running the experiments' jobs once, and keeping them, so that a stopped run resumes."""
+
+import hashlib
+import json
+import sys
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from wolfsift.data.reader import read_table
+from wolfsift.data.spec import TableSpec
+from wolfsift.data.table import Table
+from wolfsift.outcome import Outcome
+from wolfsift.plan import Plan
+from wolfsift.report import assemble
+from wolfsift.results import Report
+from wolfsift.search import run_search
+from wolfsift.studies.spec import StudySpec
+from wolfsift.watcher import Watcher
+
+SETTINGS = {"optimizer", "fitness", "runs", "budget", "seed", "validation"}
+Reports = dict[tuple[str, str], Report]
+
+
+@dataclass(frozen=True)
+class Lab:
+    data: Path
+    out: Path
+    fresh: bool
+    function_runs: int
+
+    def kept(self, name: str, settings: str, work: Callable[[], Any]) -> Any:
+        """The JSON that `work` gave for these settings, now or in an earlier run."""
+        path = self.out / f"{name}-{hashlib.sha256(settings.encode()).hexdigest()[:12]}.json"
+        if self.fresh or not path.exists():
+            started = time.process_time()
+            self.out.mkdir(parents=True, exist_ok=True)
+            path.with_suffix(".part").write_text(json.dumps(work()))
+            path.with_suffix(".part").replace(path)
+            print(f"{name}: {time.process_time() - started:.1f} s", file=sys.stderr)
+        return json.loads(path.read_text())
+
+    def plan(self, study: StudySpec, dataset: str, label: str) -> Plan:
+        table = _table(self.data, dataset)
+        return Plan(table, study.job_spec(label, TableSpec(), table.summary))
+
+    def run(self, study: StudySpec) -> Reports:
+        return {
+            (dataset, label): self._job(f"{dataset}-{label}", self.plan(study, dataset, label))
+            for dataset in study.datasets
+            for label in study.optimizers
+        }
+
+    def _job(self, name: str, plan: Plan) -> Report:
+        settings = plan.spec.model_dump_json(include=SETTINGS)
+        outcomes = self.kept(name, settings, lambda: [_search(plan, number) for number in range(plan.searches)])
+        return assemble(plan, [Outcome.model_validate(outcome) for outcome in outcomes])
+
+
+def _search(plan: Plan, number: int) -> dict[str, Any]:
+    """One search, timed by the processor's clock so that other work on the machine does not count."""
+    started = time.process_time()
+    outcome = run_search(plan, number, Watcher())
+    return outcome.model_dump(mode="json") | {"seconds": time.process_time() - started}
+
+
+@cache
+def _table(data: Path, name: str) -> Table:
+    frame = pd.read_csv(data / f"{name}.csv.gz", low_memory=False)
+    labels = frame.pop("class")
+    # Cleveland is read as healthy against grades 1 to 4, as is usual.
+    return read_table(frame, TableSpec(), labels.clip(upper=1) if name == "cleveland" else labels)
+
+
+def show(title: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    lines = [header, ["---"] * len(header), *rows]
+    print(f"\n### {title}\n", *("| " + " | ".join(map(str, line)) + " |" for line in lines), sep="\n", flush=True)
