@@ -11,6 +11,7 @@ from wolfsift.results import Record, Result
 
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 UNFINISHED: tuple[Status, ...] = ("queued", "running")
+FINISHED: tuple[Status, ...] = ("succeeded", "failed", "cancelled")
 Item = TypeVar("Item")
 
 

@@ -1,0 +1,46 @@
+"""The FastAPI application."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import cache
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from prometheus_client import Histogram
+
+from wolfsift_api import openapi, problems
+from wolfsift_api.caller import Service
+from wolfsift_api.gate import Gate
+from wolfsift_api.routes import datasets, jobs, studies, system
+
+DESCRIPTION = "Asynchronous feature selection. Submit a table to `/jobs`, wait or follow its events, read the result."
+
+
+def create_app(service: Service) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        listening = asyncio.create_task(service.news.listen())
+        yield
+        listening.cancel()
+
+    settings = service.backend.settings
+    app = FastAPI(
+        title="Wolfsift",
+        version=version("wolfsift"),
+        description=DESCRIPTION,
+        lifespan=lifespan,
+        redoc_url=None,
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.service = service
+    app.state.timings = Histogram(
+        "wolfsift_request_seconds", "This process's requests, waits included.", ["route", "status"], registry=None
+    )
+    for routes in (jobs, datasets, studies, system):
+        app.include_router(routes.router)
+    problems.install(app)
+    app.add_middleware(Gate, settings=settings, timings=app.state.timings)
+    app.openapi = cache(lambda: openapi.describe(app, keyed=bool(settings.api_keys)))  # type: ignore[method-assign]
+    return app

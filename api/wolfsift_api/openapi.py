@@ -1,0 +1,92 @@
+"""The parts of the OpenAPI document that FastAPI cannot see, as the routes read their bodies themselves."""
+
+from typing import Any
+
+from fastapi import FastAPI
+from fastapi.openapi.utils import get_openapi
+from pydantic import Field
+from pydantic.json_schema import models_json_schema
+
+from wolfsift.data.inline import InlineData
+from wolfsift.data.spec import TableSpec
+from wolfsift.options import Options
+from wolfsift.resources import EndEvent, IterationEvent, Problem
+from wolfsift.spec import Spec
+from wolfsift.studies.spec import StudySpec
+
+FILE = Field(description="The table, in any supported format.", json_schema_extra={"format": "binary"})
+EXAMPLE_DATA = {
+    "X": [[5.1, 0.2], [4.9, 0.9], [4.7, 0.4], [5.0, 0.7], [7.0, 0.3], [6.4, 0.8], [6.9, 0.5], [6.5, 0.6]],
+    "y": ["a", "a", "a", "a", "b", "b", "b", "b"],
+    "feature_names": ["signal", "noise"],
+}
+EXAMPLE_ID = "064f2a1c9be310a7c4d1e85f2b6093dd"
+
+
+class JobRequest(Spec):
+    """A spec with its data."""
+
+    dataset: str | InlineData
+    """A dataset's id, or the rows themselves."""
+
+
+class JobUpload(Options):
+    file: str = FILE
+    spec: Spec = Spec()
+
+
+class DatasetRequest(TableSpec):
+    dataset: InlineData
+
+
+class DatasetUpload(Options):
+    file: str = FILE
+    spec: TableSpec = TableSpec()
+
+
+def _body(model: type[Options], examples: dict[str, Any], upload: type[Options] | None = None) -> dict[str, Any]:
+    def schema(kind: type[Options]) -> dict[str, Any]:
+        return {"schema": {"$ref": f"#/components/schemas/{kind.__name__}"}}
+
+    content = {"application/json": schema(model) | {"examples": {name: {"value": v} for name, v in examples.items()}}}
+    if upload:
+        content["multipart/form-data"] = schema(upload) | {"encoding": {"spec": {"contentType": "application/json"}}}
+    return {"requestBody": {"required": True, "content": content}}
+
+
+JOB_BODY = _body(
+    JobRequest,
+    {
+        "inline": {"dataset": EXAMPLE_DATA, "fitness": {"k": 1, "cv": 2}, "validation": {"folds": 2}},
+        "stored": {"dataset": EXAMPLE_ID, "optimizer": {"name": "ibgwo4", "transfer": "v2"}, "max_features": 20},
+    },
+    JobUpload,
+)
+DATASET_BODY = _body(DatasetRequest, {"inline": {"dataset": EXAMPLE_DATA}}, DatasetUpload)
+STUDY_BODY = _body(
+    StudySpec,
+    {"two methods": {"datasets": [EXAMPLE_ID], "optimizers": {"wolves": "ibgwo4", "swarm": "bpso"}, "runs": 5}},
+)
+
+
+def located(status: int) -> dict[int | str, dict[str, Any]]:
+    return {status: {"headers": {"Location": {"description": "The resource's path.", "schema": {"type": "string"}}}}}
+
+
+def describe(app: FastAPI, keyed: bool) -> dict[str, Any]:
+    document = get_openapi(
+        title=app.title,
+        version=app.version,
+        description=app.description,
+        routes=app.routes,
+        separate_input_output_schemas=False,
+    )
+    unseen = (JobRequest, JobUpload, DatasetRequest, DatasetUpload, StudySpec, Problem, IterationEvent, EndEvent)
+    _, schemas = models_json_schema(
+        [(model, "validation") for model in unseen], ref_template="#/components/schemas/{model}"
+    )
+    components = document["components"]
+    components["schemas"] = dict(sorted((schemas["$defs"] | components["schemas"]).items()))
+    components["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
+    document["security"] = [{"key": []}] if keyed else [{}, {"key": []}]
+    return document

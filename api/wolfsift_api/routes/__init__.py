@@ -1,0 +1,1 @@
+"""Routes translate HTTP. The services decide."""

@@ -1,0 +1,77 @@
+"""/studies"""
+
+from fastapi import APIRouter, Response
+from fastapi.responses import HTMLResponse
+
+from wolfsift.resources import Study, StudyPage
+from wolfsift.studies.results import StudyReport
+from wolfsift_api import bodies, openapi, pages
+from wolfsift_api.caller import Caller, Calling, Cursor, IdempotencyKey, Limit, Prefer, StatusFilter, advise
+from wolfsift_api.problems import BODY_FAULTS, documented
+from wolfsift_services import intake, studies, submission
+
+router = APIRouter(prefix="/studies", tags=["studies"], responses=documented(401, 403, 404, 422, 503))
+
+
+@router.post(
+    "",
+    status_code=202,
+    responses=openapi.located(202) | documented(*BODY_FAULTS, 409, 429),
+    openapi_extra=openapi.STUDY_BODY,
+)
+async def submit_study(caller: Calling, response: Response, key: IdempotencyKey = None, prefer: Prefer = None) -> Study:
+    """Compare optimizers on stored datasets: one ordinary job for each pair, on the same splits and seeds."""
+    backend = caller.service.backend
+    fields = await caller.slowly(
+        intake.read_fields, await bodies.read_json(caller.request, backend.settings), backend.settings
+    )
+    study = await caller.slowly(submission.submit_study, backend, caller.owner, fields, key)
+    response.headers["Location"] = f"/studies/{study.id}"
+    return advise(response, await caller.wait(studies.get, study.id, prefer, study))
+
+
+@router.get("")
+async def list_studies(
+    caller: Calling, status: StatusFilter = None, limit: Limit = 50, cursor: Cursor = None
+) -> StudyPage:
+    """The caller's studies, newest first."""
+    return await caller.ask(studies.list_, status, limit, cursor)
+
+
+@router.get("/{id}")
+async def get_study(caller: Calling, response: Response, id: str, prefer: Prefer = None) -> Study:
+    """The study's status, progress and jobs."""
+    return advise(response, await caller.wait(studies.get, id, prefer))
+
+
+@router.get("/{id}/report", response_model=StudyReport, responses=documented(409))
+async def get_study_report(caller: Calling, id: str) -> Response:
+    """Each metric by method and dataset, with ranks, curves and tests."""
+    return Response(await _report(caller, id), media_type="application/json")
+
+
+@router.get("/{id}/report.html", response_class=HTMLResponse)
+async def get_study_page(caller: Calling, id: str) -> HTMLResponse:
+    """The report as one self-contained page. Until there is one, the study's progress."""
+    study, call = await caller.ask(studies.get, id), caller.service.helpers.call
+    if study.status != "succeeded":
+        return pages.respond(await caller.slowly(call, pages.draw_progress, study))
+    names = await caller.slowly(studies.dataset_names, caller.service.backend, study)
+    return pages.respond(await caller.slowly(call, pages.draw_study, await _report(caller, id), names))
+
+
+@router.post("/{id}/cancel")
+async def cancel_study(caller: Calling, id: str) -> Study:
+    """Stop the study's unfinished jobs."""
+    return await caller.ask(studies.cancel, id)
+
+
+@router.delete("/{id}", status_code=204)
+async def delete_study(caller: Calling, id: str) -> None:
+    """Stop and erase the study and its jobs."""
+    await caller.slowly(studies.remove, caller.service.backend, caller.owner, id)
+
+
+async def _report(caller: Caller, study_id: str) -> str:
+    service = caller.service
+    return await caller.slowly(studies.report_json, service.backend, caller.owner, study_id, service.helpers.call)

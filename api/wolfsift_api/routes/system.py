@@ -1,0 +1,60 @@
+"""The optimizers, health and metrics."""
+
+from functools import cache
+from types import SimpleNamespace
+from typing import Any, Literal
+
+from fastapi import APIRouter
+from fastapi.responses import PlainTextResponse
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from pydantic import Field
+
+from wolfsift.optimizers import REGISTRY
+from wolfsift.resources import OptimizerInfo
+from wolfsift.results import Record
+from wolfsift_api.caller import Calling
+from wolfsift_api.problems import documented
+from wolfsift_services import metrics
+
+router = APIRouter(tags=["service"], responses=documented(403))
+NO_KEY: dict[str, Any] = {"security": []}
+
+
+class Health(Record):
+    status: Literal["ok"] = "ok"
+
+
+class Readiness(Health):
+    redis: bool = Field(description="While Redis is down, jobs are still accepted, and wait.")
+
+
+@router.get("/optimizers", responses=documented(401))
+@cache
+def list_optimizers() -> list[OptimizerInfo]:
+    """Each method's name, citation and parameters."""
+    return [
+        OptimizerInfo(name=name, citation=method.citation, parameters=method.model_json_schema())
+        for name, method in REGISTRY.items()
+    ]
+
+
+@router.get("/healthz", openapi_extra=NO_KEY)
+async def get_health() -> Health:
+    """The process is alive."""
+    return Health()
+
+
+@router.get("/readyz", responses=documented(503), openapi_extra=NO_KEY)
+def get_readiness(caller: Calling) -> Readiness:
+    """The service can take jobs."""
+    backend = caller.service.backend
+    backend.database.check()
+    return Readiness(redis=backend.broker.reachable())
+
+
+@router.get("/metrics", response_class=PlainTextResponse, responses=documented(401, 503))
+def get_metrics(caller: Calling) -> PlainTextResponse:
+    """Prometheus metrics: totals over all owners."""
+    families = [*metrics.collect(caller.service.backend), *caller.request.app.state.timings.collect()]
+    collector: Any = SimpleNamespace(collect=lambda: families)
+    return PlainTextResponse(generate_latest(collector), media_type=CONTENT_TYPE_PLAIN_0_0_4)

@@ -1,0 +1,20 @@
+"""What one process holds to reach the shared state."""
+
+from wolfsift_services.broker import Broker
+from wolfsift_services.database import Database
+from wolfsift_services.settings import Settings
+from wolfsift_services.storage import Storage
+
+
+class Backend:
+    """It holds connections and threads, so a forked process makes its own."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.database = Database(settings)
+        self.storage = Storage(settings)
+        self.broker = Broker(settings)
+
+    def close(self) -> None:
+        self.broker.close()
+        self.database.close()

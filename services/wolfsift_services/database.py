@@ -1,0 +1,161 @@
+"""Connections, transactions and migrations, on SQLite or PostgreSQL."""
+
+import fcntl
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, Double, Engine, create_engine, event, exc, inspect, make_url
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.expression import FunctionElement
+
+from wolfsift.errors import InvalidInput
+from wolfsift_services import logs
+from wolfsift_services.errors import Unavailable
+from wolfsift_services.settings import Settings
+
+REVISION = "1"
+"""The latest migration. A database that is there already starts without loading Alembic."""
+PATIENCE_SECONDS = 5
+MIGRATION_LOCK = int.from_bytes(b"wolfsift")
+
+
+class Now(FunctionElement[float]):
+    """The database's clock, so that leases do not depend on machines agreeing about the time."""
+
+    type = Double()
+    inherit_cache = True
+
+
+@compiles(Now, "sqlite")
+def _sqlite_now(*_: Any, **__: Any) -> str:
+    return "((julianday('now') - 2440587.5) * 86400.0)"
+
+
+@compiles(Now, "postgresql")
+def _postgres_now(*_: Any, **__: Any) -> str:
+    return "date_part('epoch', statement_timestamp())"
+
+
+class Database:
+    def __init__(self, settings: Settings, patience: float | None = PATIENCE_SECONDS) -> None:
+        url = _parse(settings.database_url or URL.create("sqlite", database=str(settings.data_dir / "wolfsift.db")))
+        self._sqlite = url.get_backend_name() == "sqlite"
+        self._engine = _sqlite_engine(url) if self._sqlite else _postgres_engine(url, patience)
+        # SQLite has one writer and makes the others sleep and poll. Threads can queue here for less.
+        self._writer = threading.Lock()
+
+    @contextmanager
+    def connect(self) -> Iterator[Connection]:
+        """Each statement is its own transaction."""
+        try:
+            with self._engine.connect() as sql:
+                yield sql
+        except exc.IntegrityError:
+            raise
+        except (exc.DBAPIError, exc.TimeoutError, OSError) as error:
+            logs.warning("database failed", cause=str(getattr(error, "orig", error)))
+            raise Unavailable("The database is down, or its disk is full. Try again shortly.") from error
+
+    @contextmanager
+    def transaction(self) -> Iterator[Connection]:
+        with self._turn_to_write() if self._sqlite else nullcontext(), self.connect() as sql:
+            sql.exec_driver_sql("BEGIN IMMEDIATE" if self._sqlite else "BEGIN")
+            yield sql
+            sql.commit()
+
+    @contextmanager
+    def _turn_to_write(self) -> Iterator[None]:
+        if not self._writer.acquire(timeout=PATIENCE_SECONDS):
+            raise Unavailable("The database is busy. Try again shortly.")
+        try:
+            yield
+        finally:
+            self._writer.release()
+
+    def check(self) -> None:
+        with self.connect() as sql:
+            sql.exec_driver_sql("SELECT version_num FROM alembic_version").all()
+
+    def scrub(self) -> None:
+        """Leave no copy of deleted rows in SQLite's log."""
+        if self._sqlite:
+            with suppress(Unavailable), self._turn_to_write(), self.connect() as sql:
+                sql.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    def migrate(self) -> None:
+        """Bring the tables up to date, in one transaction. Replicas that start together take turns."""
+        if self._sqlite:
+            # Two connections that switch a new file to WAL at once do not wait for each other: one fails.
+            with Path(f"{self._engine.url.database}.lock").open("w") as lock:
+                fcntl.flock(lock, fcntl.LOCK_EX)
+                with self.connect() as sql:
+                    sql.exec_driver_sql("PRAGMA journal_mode = WAL")
+        with self.transaction() as sql:
+            if not self._sqlite:
+                sql.exec_driver_sql(f"SELECT pg_advisory_xact_lock({MIGRATION_LOCK})")
+            known = inspect(sql).has_table("alembic_version")
+            if not known or sql.exec_driver_sql("SELECT version_num FROM alembic_version").scalar() != REVISION:
+                _upgrade(sql)
+
+
+def _upgrade(sql: Connection) -> None:
+    from alembic import command, config, util
+
+    options = config.Config(attributes={"connection": sql})
+    options.set_main_option("script_location", "wolfsift_services:migrations")
+    try:
+        command.upgrade(options, "head")
+    except util.CommandError as error:
+        raise InvalidInput(f"The database was written by a later release, or another program: {error}.") from None
+
+
+def _parse(address: str | URL) -> URL:
+    with suppress(exc.ArgumentError, ValueError):
+        url = make_url(address)
+        backend = url.get_backend_name()
+        if backend in ("postgres", "postgresql") or (backend == "sqlite" and url.database not in (None, ":memory:")):
+            return url
+    raise InvalidInput("WOLFSIFT_DATABASE_URL must be postgresql://USER:PASSWORD@HOST/NAME or sqlite:///FILE.")
+
+
+def _engine(url: str | URL, **options: Any) -> Engine:
+    # Transactions are begun by hand, so that a plain read is a single round trip.
+    return create_engine(
+        url,
+        isolation_level="AUTOCOMMIT",
+        hide_parameters=True,
+        pool_size=10,
+        max_overflow=0,
+        pool_timeout=PATIENCE_SECONDS,
+        pool_use_lifo=True,
+        **options,
+    )
+
+
+def _sqlite_engine(url: URL) -> Engine:
+    engine = _engine(url, connect_args={"timeout": PATIENCE_SECONDS})
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _: Any) -> None:
+        connection.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON")
+
+    return engine
+
+
+def _postgres_engine(url: URL, patience: float | None) -> Engine:
+    from wolfsift_services.postgres import Connector
+
+    engine = _engine("postgresql+pg8000://", creator=Connector(url, patience), pool_pre_ping=True)
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _: Any) -> None:
+        # A process that is frozen halfway through a transaction must not keep its locks.
+        connection.cursor().execute(f"SET idle_in_transaction_session_timeout = '{2 * PATIENCE_SECONDS}s'")
+
+    return engine

@@ -1,0 +1,134 @@
+"""Studies. A study has no state of its own: its status and progress are those of its jobs."""
+
+import json
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, bindparam, case, delete, exists, select, update
+
+from wolfsift.resources import UNFINISHED, Dataset, Status, Study, StudyJob, StudyPage
+from wolfsift.results import Report
+from wolfsift.studies.spec import StudySpec
+from wolfsift_services import datasets, logs
+from wolfsift_services import jobs as job_service
+from wolfsift_services.backend import Backend
+from wolfsift_services.errors import NotFound
+from wolfsift_services.owned import Lookup, page
+from wolfsift_services.schema import jobs, studies
+
+
+def has_job(condition: ColumnElement[bool]) -> ColumnElement[bool]:
+    return exists().where(jobs.c.study_id == studies.c.id, condition)
+
+
+_status = case(
+    (~has_job(jobs.c.status != "queued"), "queued"),
+    (has_job(job_service.IS_UNFINISHED), "running"),
+    (has_job(jobs.c.status == "failed"), "failed"),
+    (has_job(jobs.c.status == "cancelled"), "cancelled"),
+    else_="succeeded",
+)
+_RESOURCE = select(studies.c.id, studies.c.spec, _status.label("status"))
+_find = Lookup("study", studies, _RESOURCE)
+_find_report = Lookup("study", studies, _RESOURCE.add_columns(studies.c.report))
+_JOBS = (
+    select(
+        *jobs.c["id", "dataset_id", "label", "status", "searches", "done", "error"],
+        *jobs.c["created_at", "started_at", "finished_at"],
+        job_service.PARTIAL,
+    )
+    .where(jobs.c.study_id == bindparam("study"))
+    .order_by(jobs.c.id)
+)
+Reports = dict[tuple[str, str], str]
+
+
+def get(backend: Backend, owner: str, study_id: str) -> Study:
+    with backend.database.connect() as sql:
+        return read(sql, owner, study_id)
+
+
+def read(sql: Connection, owner: str, study_id: str) -> Study:
+    if study := _present(sql, _find(sql, owner, study_id)):
+        return study
+    raise NotFound("study", study_id)
+
+
+def list_(backend: Backend, owner: str, status: Status | None, limit: int, cursor: str | None) -> StudyPage:
+    query = _RESOURCE.where(_status == status) if status else _RESOURCE
+    with backend.database.connect() as sql:
+        items, following = page(sql, studies, query, owner, limit, cursor, partial(_present, sql))
+    return StudyPage(items=[study for study in items if study], next=following)
+
+
+def report_json(backend: Backend, owner: str, study_id: str, call: Callable[..., str]) -> str:
+    """The report is worked out when first asked for, by `call(function, *arguments)`, and then stored."""
+    with backend.database.connect() as sql:
+        row = _find_report(sql, owner, study_id)
+        if row.report:
+            return row.report
+        study = read(sql, owner, study_id)
+        job_service.require_success("study", study.status, study.error)
+        members = sql.execute(select(*jobs.c["dataset_id", "label", "report"]).where(jobs.c.study_id == study_id))
+        reports = {(job.dataset_id, job.label): job.report for job in members}
+    if not reports:
+        raise NotFound("study", study_id)
+    report = call(_compare, study.spec, reports)
+    with backend.database.transaction() as sql:
+        sql.execute(update(studies).where(studies.c.id == study_id).values(report=report))
+    return report
+
+
+def _compare(spec: dict[str, Any], reports: Reports) -> str:
+    from wolfsift.studies.compare import compare  # Brings scipy.stats.
+
+    parsed = {job: Report.model_validate_json(report) for job, report in reports.items()}
+    return compare(StudySpec.parse(spec), parsed).model_dump_json()
+
+
+def dataset_names(backend: Backend, study: Study) -> dict[str, str | None]:
+    one_each = {job.dataset: job.id for job in study.jobs}
+    with backend.database.connect() as sql:
+        described = sql.scalars(select(jobs.c.dataset).where(jobs.c.id.in_(one_each.values()))).all()
+    return {dataset.id: dataset.name for dataset in map(Dataset.model_validate_json, described)}
+
+
+def cancel(backend: Backend, owner: str, study_id: str) -> Study:
+    with backend.database.transaction() as sql:
+        _find(sql, owner, study_id)
+        ending = job_service.end(sql, job_service.lock(sql, jobs.c.study_id == study_id), "cancelled")
+        study = read(sql, owner, study_id)
+    ending.announce(backend)
+    return study
+
+
+def remove(backend: Backend, owner: str, study_id: str) -> None:
+    with backend.database.transaction() as sql:
+        _find(sql, owner, study_id)
+        ending, discarded = job_service.erase(sql, jobs.c.study_id == study_id)
+        sql.execute(delete(studies).where(studies.c.id == study_id))
+    ending.announce(backend)
+    datasets.erase_discarded(backend, discarded)
+    logs.info("study deleted", study=study_id)
+
+
+def _present(sql: Connection, row: Any) -> Study | None:
+    """None if it has been deleted since `row` was read."""
+    members = sql.execute(_JOBS, {"study": row.id}).all()
+    if not members:
+        return None
+    failures = (f"{job.label} on dataset {job.dataset_id}: {job.error}" for job in members if job.error)
+    return Study(
+        id=row.id,
+        status=row.status,
+        spec=json.loads(row.spec),
+        progress=job_service.progress(
+            sum(job.searches for job in members), sum(job.done for job in members), sum(job.partial for job in members)
+        ),
+        error=next(failures, None) if row.status == "failed" else None,
+        created_at=members[0].created_at,
+        started_at=min((job.started_at for job in members if job.started_at), default=None),
+        finished_at=None if row.status in UNFINISHED else max(job.finished_at for job in members),
+        jobs=[StudyJob(id=job.id, dataset=job.dataset_id, label=job.label, status=job.status) for job in members],
+    )

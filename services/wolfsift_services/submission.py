@@ -1,0 +1,163 @@
+"""Accepting jobs and studies. Whatever can be known to fail is refused here, before anything is stored."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from sqlalchemy import Connection, Table, func, insert, select
+
+from wolfsift.data.spec import TableSpec
+from wolfsift.data.stored import load_table
+from wolfsift.data.table import Table as DataTable
+from wolfsift.errors import InvalidInput
+from wolfsift.limits import check_work
+from wolfsift.plan import Plan
+from wolfsift.resources import Dataset, Job, Study
+from wolfsift.spec import Spec
+from wolfsift.studies.spec import StudySpec
+from wolfsift_services import datasets, jobs, logs, schema, searches, studies
+from wolfsift_services.backend import Backend
+from wolfsift_services.database import Now
+from wolfsift_services.errors import QueueFull
+from wolfsift_services.intake import NewTable, Submission
+
+Resource = TypeVar("Resource", Job, Study)
+_COUNT_UNFINISHED = select(func.count()).where(jobs.IS_UNFINISHED)
+_INSERT_JOB = insert(schema.jobs).values(status="queued", done=0, created_at=Now())
+
+
+@dataclass(frozen=True)
+class _Checked:
+    """A job that is fit to run."""
+
+    spec: Spec
+    searches: int
+
+    def row(self, dataset: Dataset) -> dict[str, Any]:
+        return {
+            "id": schema.new_id(),
+            "dataset_id": dataset.id,
+            "dataset": dataset.model_dump_json(),
+            "spec": json.dumps({"dataset": dataset.id} | self.spec.model_dump(mode="json")),
+            "searches": self.searches,
+        }
+
+
+def submit_job(backend: Backend, owner: str, submission: Submission, key: str | None) -> Job:
+    source, fields = submission.dataset, submission.fields
+
+    def create(identity: dict[str, Any]) -> Job:
+        def add(sql: Connection, dataset: Dataset) -> Job:
+            row = checked.row(dataset) | identity
+            _add_jobs(backend, sql, [row])
+            return jobs.read(sql, owner, row["id"])
+
+        if isinstance(source, NewTable):
+            with source.path.open("rb") as file:
+                checked = _check(backend, load_table(file), Spec.parse(fields))
+            return datasets.store(backend, owner, source, add)
+        dataset = datasets.get(backend, owner, source)
+        checked = _check(backend, backend.storage.table(source), Spec.parse(_inherit(fields, dataset)))
+        with backend.database.transaction() as sql:
+            datasets.hold(sql, owner, source)
+            return add(sql, dataset)
+
+    content = [fields, source.digest if isinstance(source, NewTable) else source]
+    job = _once(backend, schema.jobs, owner, key, content, create, jobs.read)
+    logs.info("job accepted", job=job.id, owner=owner, dataset=job.dataset.id, searches=job.progress.searches)
+    return job
+
+
+def submit_study(backend: Backend, owner: str, fields: dict[str, Any], key: str | None) -> Study:
+    spec = StudySpec.parse(fields)
+
+    def create(identity: dict[str, Any]) -> Study:
+        study_id, settings, remedy = schema.new_id(), backend.settings, "Split the study"
+        settings.check("max_queued_jobs", len(spec.datasets) * len(spec.optimizers), "The study has {} jobs", remedy)
+        rows = [
+            row | {"owner": owner, "study_id": study_id}
+            for dataset_id in spec.datasets
+            for row in _study_jobs(backend, spec, datasets.get(backend, owner, dataset_id))
+        ]
+        settings.check("max_study_searches", sum(row["searches"] for row in rows), "The study has {} searches", remedy)
+        with backend.database.transaction() as sql:
+            for dataset_id in sorted(spec.datasets):
+                datasets.hold(sql, owner, dataset_id)
+            sql.execute(insert(schema.studies).values(id=study_id, spec=spec.model_dump_json(), **identity))
+            _add_jobs(backend, sql, rows)
+            return studies.read(sql, owner, study_id)
+
+    study = _once(backend, schema.studies, owner, key, fields, create, studies.read)
+    logs.info("study accepted", study=study.id, owner=owner, searches=study.progress.searches)
+    return study
+
+
+def _study_jobs(backend: Backend, study: StudySpec, dataset: Dataset) -> list[dict[str, Any]]:
+    table, rows = backend.storage.table(dataset.id), []
+    for label in study.optimizers:
+        if not label.isprintable():
+            raise InvalidInput(f"optimizers: the label {label!r} has a character that cannot be shown.")
+        try:
+            checked = _check(backend, table, study.job_spec(label, dataset.spec, table.summary))
+        except InvalidInput as error:
+            raise type(error)(f"{label} on dataset {dataset.id}: {error}") from None
+        rows.append(checked.row(dataset) | {"label": label})
+    return rows
+
+
+def _check(backend: Backend, table: DataTable, spec: Spec) -> _Checked:
+    plan = Plan(table, spec)
+    check_work(plan, backend.settings)
+    return _Checked(spec, plan.searches)
+
+
+def _inherit(fields: dict[str, Any], dataset: Dataset) -> dict[str, Any]:
+    """A job's fields with its dataset's table fields, which it may repeat and may not contradict."""
+    inherited = dataset.spec.model_dump()
+    stated = {name: fields[name] for name in inherited if fields.get(name) is not None}
+    for name, value in TableSpec.parse(stated).model_dump(exclude_unset=True).items():
+        held = inherited[name]
+        agrees = held | value == held if name == "read" else value == held
+        if not agrees and (name, value) != ("target", dataset.target):
+            raise InvalidInput(
+                f"{name}: the dataset was read with {json.dumps(held)}, and a job cannot change that. "
+                "Leave the field out, or upload the data again."
+            )
+    return fields | inherited
+
+
+def _add_jobs(backend: Backend, sql: Connection, rows: list[dict[str, Any]]) -> None:
+    unfinished, most = sql.execute(_COUNT_UNFINISHED).scalar_one(), backend.settings.max_queued_jobs
+    if unfinished + len(rows) > most:
+        raise QueueFull(f"The queue is full: it holds at most {most:,} unfinished jobs. Try again later.")
+    sql.execute(_INSERT_JOB, rows)
+    searches.enqueue(sql, {row["id"]: row["searches"] for row in rows})
+
+
+def _once(
+    backend: Backend,
+    table: Table,
+    owner: str,
+    key: str | None,
+    content: Any,
+    create: Callable[[dict[str, Any]], Resource],
+    read: Callable[[Connection, str, str], Resource],
+) -> Resource:
+    """Create the resource and summon a worker, or find the one that was created under this idempotency key."""
+    fingerprint = key and hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+
+    def attempt() -> Resource:
+        if key:
+            with backend.database.connect() as sql:
+                same_key = (table.c.owner == owner) & (table.c.idempotency_key == key)
+                if earlier := sql.execute(select(table.c.id, table.c.fingerprint).where(same_key)).first():
+                    if earlier.fingerprint != fingerprint:
+                        raise InvalidInput("This Idempotency-Key was used with another request. Choose a new key.")
+                    return read(sql, owner, earlier.id)
+        resource = create({"owner": owner, "idempotency_key": key, "fingerprint": fingerprint})
+        backend.broker.summon_worker()
+        return resource
+
+    return datasets.despite_races(attempt)

@@ -1,0 +1,75 @@
+"""Mending what a crash or a lost message left undone. Any number of processes may sweep at once."""
+
+import shutil
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from sqlalchemy import select, true
+
+from wolfsift.resources import FINISHED
+from wolfsift_services import datasets, jobs, logs, schema, searches, studies
+from wolfsift_services.backend import Backend
+from wolfsift_services.database import Now
+from wolfsift_services.errors import NotFound, Unavailable
+
+DAY = 86400
+EXPIRED_AT_ONCE = 500
+
+
+def repeat(chore: Callable[[Backend], None], backend: Backend) -> None:
+    """Do a chore now and at every sweep, on a thread of its own, for as long as the process lives."""
+
+    def loop() -> None:
+        while True:
+            try:
+                chore(backend)
+            except Unavailable:
+                pass
+            except Exception:
+                logs.exception("sweep failed")
+            time.sleep(backend.settings.sweep_seconds)
+
+    threading.Thread(target=loop, name=chore.__name__, daemon=True).start()
+
+
+def resume_work(backend: Backend) -> None:
+    searches.release(backend, schema.searches.c.lease_until < Now(), "its worker stopped answering")
+    with backend.database.connect() as sql:
+        if sql.scalar(select(searches.ANY_WAITING)):
+            backend.broker.summon_worker(unless_pending=True)
+
+
+def tidy(backend: Backend) -> None:
+    datasets.erase_leftovers(backend, schema.leftovers.c.due <= Now())
+    _clear_spool(backend, DAY)
+    if days := backend.settings.retention_days:
+        _expire(backend, days * DAY)
+
+
+def take_over(backend: Backend) -> None:
+    """Mend at once, without waiting for anything to run out. Only for a process that knows it is the only one."""
+    searches.release(backend, true(), "the service was killed")
+    datasets.erase_leftovers(backend, true())
+    _clear_spool(backend, 0)
+
+
+def _clear_spool(backend: Backend, age: float) -> None:
+    for folder in backend.settings.spool.glob("*"):
+        with suppress(FileNotFoundError):
+            if folder.stat().st_mtime <= time.time() - age:
+                shutil.rmtree(folder)
+
+
+def _expire(backend: Backend, age: float) -> None:
+    job = schema.jobs.c
+    old = job.finished_at < Now() - age
+    old_jobs = select(job.owner, job.id).where(job.status.in_(FINISHED), old, job.study_id.is_(None))
+    old_studies = select(*schema.studies.c["owner", "id"]).where(~studies.has_job(jobs.IS_UNFINISHED | ~old))
+    for query, remove in ((old_jobs, jobs.remove), (old_studies, studies.remove)):
+        with backend.database.connect() as sql:
+            expired = sql.execute(query.limit(EXPIRED_AT_ONCE)).all()
+        for owner, expired_id in expired:
+            with suppress(NotFound):
+                remove(backend, owner, expired_id)

@@ -1,0 +1,98 @@
+"""Celery workers, one to a process, under a parent that has compiled the kernels once for all of them."""
+
+import gc
+import signal
+import socket
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from celery.worker.consumer import Consumer
+
+from wolfsift.warmup import warm_up
+from wolfsift_services import logs, searches, sweep
+from wolfsift_services.backend import Backend
+from wolfsift_services.broker import TASK, celery_app
+from wolfsift_services.errors import Unavailable
+from wolfsift_services.processes import LINUX, Supervisor, context
+from wolfsift_services.schema import new_id
+from wolfsift_services.settings import Settings
+from wolfsift_worker.runner import Runner
+
+RECONNECT_SECONDS = 0.5
+
+
+def run(settings: Settings, on_ready: Callable[[], object]) -> None:
+    """Keep `settings.workers` processes at work until told to stop."""
+    with Supervisor(settings.log_level, patience=3) as supervisor:
+        warm_up()
+        gc.freeze()  # The collector would otherwise walk, and so copy, all that the children share.
+        family = f"{socket.gethostname()}-{new_id()}"
+        ready = context.RawArray("b", settings.workers)
+        supervisor.add({f"worker-{slot}": partial(_work, settings, family, ready, slot) for slot in range(len(ready))})
+        supervisor.run(until=lambda: all(ready))
+        on_ready()
+        supervisor.run()
+
+
+class _EagerConsumer(Consumer):
+    def ensure_connected(self, conn: Any) -> Any:
+        """Celery's own pause between tries grows to half a minute."""
+
+        def report(error: Exception, pause: float) -> None:
+            if not pause:
+                logs.warning("redis failed", cause=str(error))
+
+        steady = {"interval_start": 0, "interval_step": RECONNECT_SECONDS, "interval_max": RECONNECT_SECONDS}
+        return conn.ensure_connection(report, **steady)
+
+
+def _work(settings: Settings, family: str, ready: Any, slot: int, replaced: int | None) -> None:
+    # A handler would have to wait for the main thread, which can be inside one call for minutes.
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
+    backend, name = Backend(settings), f"{family}-{slot}"
+    runner = Runner(backend, name)
+
+    def await_stop() -> None:
+        signal.sigwait([signal.SIGTERM])
+        runner.hand_back()
+
+    threading.Thread(target=await_stop, name="stop", daemon=True).start()
+    if replaced is not None:
+        with suppress(Unavailable):  # Then the lease runs out instead.
+            searches.release_worker(backend, name, _cause_of_death(replaced))
+    if not LINUX:
+        warm_up()
+    sweep.repeat(sweep.resume_work, backend)
+
+    def on_ready(_: Consumer) -> None:
+        ready[slot] = 1
+
+    app = celery_app(settings)
+    app.conf.update(broker_connection_retry_on_startup=True, broker_connection_max_retries=None)
+
+    @app.task(name=TASK)
+    def run_searches() -> None:
+        runner.run_searches()
+
+    app.set_current()
+    app.finalize()
+    app.WorkController(
+        hostname=f"wolfsift@{name}",
+        pool_cls="solo",
+        concurrency=1,
+        consumer_cls=_EagerConsumer,
+        ready_callback=on_ready,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    ).start()
+
+
+def _cause_of_death(status: int) -> str:
+    if status >= 0:
+        return f"its worker exited with status {status}"
+    hint = ", as happens when memory runs out" if status == -signal.SIGKILL else ""
+    return f"its worker was killed by {signal.Signals(-status).name}{hint}"

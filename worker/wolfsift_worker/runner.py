@@ -1,0 +1,177 @@
+"""One worker process: it runs searches one at a time, and a second thread keeps their leases."""
+
+import json
+import os
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NoReturn, TypeVar
+
+from wolfsift.errors import Cancelled, WolfsiftError
+from wolfsift.outcome import Outcome
+from wolfsift.plan import Plan
+from wolfsift.report import assemble
+from wolfsift.search import run_search
+from wolfsift.spec import Spec
+from wolfsift.watcher import Watcher
+from wolfsift_services import logs, searches
+from wolfsift_services.backend import Backend
+from wolfsift_services.broker import Point
+from wolfsift_services.errors import Unavailable
+from wolfsift_services.processes import RESTART_ME
+from wolfsift_services.searches import Claim
+
+TICK_SECONDS = 0.15
+"""How often a running search streams its iterations, and looks whether it has been cancelled."""
+GRACE_SECONDS = 0.3
+"""A search that has not heeded a cancel after this long is inside one long call, and its process is replaced."""
+OUTAGE_SECONDS = 60
+Answer = TypeVar("Answer")
+
+
+class _Running(Watcher):
+    """The search's thread only appends to a list and reads a flag. All else happens on the keeper's."""
+
+    def __init__(self, claim: Claim) -> None:
+        self.claim = claim
+        self.curve: list[Point] = []
+        self.started = self.renewed = time.monotonic()
+        self.spec: Spec | None = None
+        self.lost = self.streamed = False
+        self.over = threading.Event()
+
+    def iteration(self, search: int, iteration: int, fitness: float, size: int) -> None:
+        self.curve.append((fitness, size))
+
+    def cancelled(self) -> bool:
+        return self.lost
+
+    @property
+    def progress(self) -> float:
+        if self.spec is None:
+            return 0.0
+        by_clock = (time.monotonic() - self.started) / (self.spec.budget.seconds or float("inf"))
+        return min(max(len(self.curve) / self.spec.optimizer.iterations, by_clock), 1.0)
+
+
+class Runner:
+    def __init__(self, backend: Backend, name: str) -> None:
+        self._backend, self._name = backend, name
+        self._running: _Running | None = None
+        self._switching = threading.Lock()
+        """Held to take a search or to let go of one, and for good by a thread that ends the process."""
+        self._plan: tuple[str, Plan] | None = None
+        threading.Thread(target=self._keep_leases, name="keeper", daemon=True).start()
+
+    def run_searches(self) -> None:
+        """Run whatever is next in turn, until nothing is waiting."""
+        summoned = False
+        with suppress(Unavailable):  # The sweep summons a worker again.
+            while running := self._take():
+                if running.claim.more and not summoned:
+                    self._backend.broker.summon_worker()
+                    summoned = True
+                try:
+                    self._see_through(running)
+                finally:
+                    self._let_go(running)
+        self._plan = None
+
+    def hand_back(self) -> NoReturn:
+        """Return the search to the queue, and end the process."""
+        self._switching.acquire()
+        with suppress(Unavailable):
+            searches.release_worker(self._backend, self._name, None)
+        self._backend.broker.flush(1)
+        os._exit(0)
+
+    def _take(self) -> _Running | None:
+        with self._switching:
+            claim = searches.claim(self._backend, self._name)
+            self._running = _Running(claim) if claim else None
+            return self._running
+
+    def _let_go(self, running: _Running) -> None:
+        running.over.set()
+        with self._switching:
+            self._running = None
+            if running.streamed:
+                self._backend.broker.drop_streams([(running.claim.job_id, running.claim.number)])
+
+    def _see_through(self, running: _Running) -> None:
+        backend, claim = self._backend, running.claim
+        logs.info("search started", job=claim.job_id, search=claim.number, attempt=claim.attempt)
+        try:
+            self._search(running)
+        except Cancelled:
+            logs.info("search abandoned", job=claim.job_id, search=claim.number)
+        except Unavailable as error:
+            searches.release_worker(backend, self._name, f"its worker reported: {str(error).partition('.')[0]}")
+        except MemoryError:
+            searches.release_worker(backend, self._name, "its worker ran out of memory")
+        except WolfsiftError as error:
+            searches.fail(backend, claim, str(error))
+        except Exception as error:
+            logs.exception("search failed", job=claim.job_id, search=claim.number)
+            searches.fail(backend, claim, f"Search {claim.number} failed with {type(error).__name__}: {error}"[:1000])
+
+    def _search(self, running: _Running) -> None:
+        backend, claim = self._backend, running.claim
+
+        def persist(step: Callable[[], Answer]) -> Answer:
+            """A short outage must not cost the search."""
+            deadline = time.monotonic() + OUTAGE_SECONDS
+            while time.monotonic() < deadline:
+                with suppress(Unavailable):
+                    return step()
+                time.sleep(TICK_SECONDS)
+                running.check()
+            return step()
+
+        if self._plan is None or self._plan[0] != claim.job_id:
+            fields = {name: value for name, value in json.loads(claim.spec).items() if name != "dataset"}
+            self._plan = (
+                claim.job_id,
+                Plan(persist(lambda: backend.storage.table(claim.dataset_id)), Spec.parse(fields)),
+            )
+        plan = self._plan[1]
+        running.spec = plan.spec
+        if claim.outcome:
+            outcome = Outcome.model_validate_json(claim.outcome)
+        else:
+            outcome = run_search(plan, claim.number, running)
+        if claim.last or persist(lambda: searches.record(backend, claim, outcome)):
+            outcomes = [*persist(lambda: searches.other_outcomes(backend, claim)), outcome]
+            running.check()
+            report = assemble(plan, sorted(outcomes, key=lambda each: each.search))
+            persist(lambda: searches.conclude(backend, claim, outcome, report))
+
+    def _keep_leases(self) -> None:
+        while True:
+            time.sleep(TICK_SECONDS)
+            running = self._running
+            # Most searches are over within a tick, and cost nothing here.
+            if running and time.monotonic() - running.started > TICK_SECONDS / 2:
+                with suppress(Unavailable):
+                    self._keep(running)
+
+    def _keep(self, running: _Running) -> None:
+        backend, claim, now = self._backend, running.claim, time.monotonic()
+        with self._switching:
+            if running.over.is_set():
+                return
+            backend.broker.stream(claim.job_id, claim.number, running.curve)
+            running.streamed = True
+        if now - running.renewed > min(backend.settings.lease_seconds / 4, 0.5):
+            running.lost = not searches.renew(backend, claim, running.progress)
+            running.renewed = now
+        else:
+            running.lost = not searches.is_held(backend, claim)
+        if running.lost and not running.over.wait(GRACE_SECONDS):
+            with self._switching:
+                if not running.over.is_set():
+                    logs.info("search abandoned", job=claim.job_id, search=claim.number)
+                    backend.broker.drop_streams([(claim.job_id, claim.number)])
+                    backend.broker.flush(GRACE_SECONDS / 3)
+                    os._exit(RESTART_ME)
