@@ -1,13 +1,57 @@
-"""The `wolfsift` command."""
+"""The `wolfsift` command. Each command imports what it needs when it runs, so that `--help` is instant."""
+
+import gc
+import sys
+from enum import IntEnum
 
 import typer
 
+from wolfsift.errors import InvalidInput, WolfsiftError
+from wolfsift_cli.managing import cancel, delete, jobs, show, studies
+from wolfsift_cli.selecting import optimizers, select, study
 from wolfsift_cli.serving.commands import api, serve, worker
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in (serve, api, worker):
+
+class Exit(IntEnum):
+    NO_RESULT = 1
+    BAD_INPUT = 2
+    NO_SERVER = 3
+
+
+app = typer.Typer(
+    help="Feature selection, scored on rows that no search saw.",
+    epilog="Exit codes: 0 done; 1 failed or cancelled; 2 bad input; 3 the server cannot be used; 130 interrupted.",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for command in (select, study, optimizers, jobs, studies, show, cancel, delete, serve, api, worker):
     app.command()(command)
 
 
 def main() -> None:
-    app(prog_name="wolfsift")
+    code = run(sys.argv[1:])
+    # Spares the interpreter a last walk over everything that numba and pandas loaded.
+    gc.freeze()
+    sys.exit(code)
+
+
+def run(arguments: list[str]) -> int:
+    try:
+        return app(arguments or ["--help"], prog_name="wolfsift", standalone_mode=False) or 0
+    except (typer.TyperException, WolfsiftError, OSError) as error:
+        from wolfsift.wording import printable
+
+        message = error.format_message() if isinstance(error, typer.TyperException) else error
+        typer.echo(f"Error: {printable(message)}", err=True)
+        return _exit_code(error)
+
+
+def _exit_code(error: Exception) -> Exit:
+    status = getattr(error, "status", 0)
+    if isinstance(error, ConnectionError):
+        return Exit.NO_SERVER
+    if isinstance(error, typer.TyperException | InvalidInput) or status in (400, 404, 409, 413, 415, 422):
+        return Exit.BAD_INPUT
+    return Exit.NO_SERVER if status else Exit.NO_RESULT

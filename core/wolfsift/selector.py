@@ -68,7 +68,7 @@ class WolfSelector(SelectorMixin, BaseEstimator):
             X,
             y,
             skip_check_array=framed,
-            accept_sparse=True,
+            accept_sparse=("csr", "csc"),
             dtype=None,
             ensure_all_finite="allow-nan",
             ensure_min_samples=2,

@@ -1,13 +1,15 @@
 """Reports as self-contained pages: inline styles and SVG, no script, nothing fetched."""
 
 import json
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from wolfsift import wording
+from wolfsift.resources import Job, Study
 from wolfsift.results import Report
+from wolfsift.studies.results import StudyReport
 
 _pages = Environment(
     loader=PackageLoader(__name__),
@@ -23,7 +25,7 @@ _pages.filters.update(
     metric=wording.metric_name,
     percent="{:.0%}".format,
     upper_first=lambda text: text[:1].upper() + text[1:],
-    json_lines=lambda value: json.dumps(value, indent=2).splitlines(),
+    json=json.dumps,
 )
 
 
@@ -33,9 +35,14 @@ def render_report(report: Report) -> str:
     return _pages.get_template("job.html").render(report=report, charts=job_charts)
 
 
-def render_study(report: Any) -> str:
-    return render_progress(report)
+def render_study(report: StudyReport, names: Mapping[str, str | None] | None = None) -> str:
+    """`names` has the file name of each dataset id."""
+    from wolfsift.html import study_charts
+
+    titles = wording.dataset_titles(report, names or {})
+    return _pages.get_template("study.html").render(report=report, titles=titles, charts=study_charts)
 
 
-def render_progress(resource: Any) -> str:
-    return "<!doctype html><title>Wolfsift</title>"
+def render_progress(work: Job | Study) -> str:
+    """The page of a job or a study that has no report. It reloads itself until the work has ended."""
+    return _pages.get_template("progress.html").render(work=work, kind="job" if isinstance(work, Job) else "study")

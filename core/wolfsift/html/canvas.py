@@ -19,17 +19,19 @@ from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
+from matplotlib.ticker import MaxNLocator
 
 from wolfsift.arrays import Floats
 from wolfsift.wording import printable
 
 INK, MUTED, FAINT, ACCENT, RIVAL = "#1c2430", "#5b6675", "#e3e7ec", "#1f62b0", "#b45f06"
-WIDTH, ROW, LETTER = 440, 21, 6.7
+WIDTH, ROW, LETTER = 440, 21, 7
 LONGEST_LABEL = 24
 SHADES = 20
 
 _STYLE: dict[Any, Any] = {key: value for key, value in mpl.rcParamsDefault.items() if key != "backend"} | {
     "svg.fonttype": "none",
+    "svg.hashsalt": "wolfsift",
     "text.parse_math": False,
     "font.family": "DejaVu Sans",
     "font.size": 12,
@@ -59,13 +61,13 @@ def chart(draw: Callable[Arguments, Axes]) -> Callable[Arguments, Markup]:
     def render(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Markup:
         buffer = io.StringIO()
         # Some of the style exists only in matplotlib's global settings, so threads take turns.
-        with _style_lock, mpl.rc_context(_STYLE | {"svg.hashsalt": draw.__name__}):
+        with _style_lock, mpl.rc_context(_STYLE):
             figure = draw(*args, **kwargs).get_figure(root=True)
             assert figure is not None
             FigureCanvasSVG(figure).print_svg(buffer)  # type: ignore[no-untyped-call]
         # Every figure numbers its groups alike, and a page's ids must differ.
         shapes = re.sub(r'<g id="[^"]*"', "<g", buffer.getvalue().partition("</metadata>")[2])
-        width, height = figure.bbox.size.round()
+        width, height = map(round, figure.bbox.size)
         opening = '<svg role="img" aria-label="{0}" viewBox="0 0 {1} {2}" style="--width: {1}px">'
         return Markup(opening).format(draw.__doc__, width, height) + Markup(shapes)
 
@@ -114,8 +116,16 @@ def heat_map(shades: Floats, colours: str, rows: Sequence[str], columns: Sequenc
     corners = half * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
     levels = np.rint(shades.clip(0, 1) * SHADES)
     for level in np.unique(levels):
-        cells = Path.make_compound_path_from_polys(np.argwhere(levels.T == level)[:, None] + corners)
+        cells = Path.make_compound_path_from_polys(np.argwhere(level == levels.T)[:, None] + corners)
         axes.add_artist(PathPatch(cells, facecolor=mpl.colormaps[colours](level / SHADES), linewidth=0, clip_on=False))
+    return axes
+
+
+def fitness_area() -> Axes:
+    axes = plot_area()
+    axes.xaxis.set_major_locator(MaxNLocator(6, steps=(1, 2, 5, 10), integer=True, min_n_ticks=1))
+    axes.set(xlabel="iteration", ylabel="fitness")
+    axes.grid(axis="y")
     return axes
 
 
@@ -132,4 +142,4 @@ def _shorten(name: str) -> str:
 def _room(labels: Sequence[str]) -> float:
     """Roughly, as the font is the browser's: capitals are wider, and East Asian letters twice as wide."""
     letters = max(sum(2 if each > "\u2e7f" else 1.25 if each.isupper() else 1 for each in label) for label in labels)
-    return min(LETTER * letters + 14, 0.6 * WIDTH)
+    return min(LETTER * letters + 14, 0.7 * WIDTH)

@@ -6,13 +6,24 @@ from matplotlib.collections import LineCollection
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator, PercentFormatter
 
 from wolfsift import wording
-from wolfsift.html.canvas import ACCENT, MUTED, RIVAL, ROW, chart, heat_map, labelled_rows, plot_area, write_in_cell
+from wolfsift.html.canvas import (
+    ACCENT,
+    MUTED,
+    RIVAL,
+    ROW,
+    chart,
+    fitness_area,
+    heat_map,
+    labelled_rows,
+    plot_area,
+    write_in_cell,
+)
 from wolfsift.results import Estimate, Report
 
 FEATURES, CLASSES, CURVES = 20, 40, 30
 """The most that a chart shows."""
 PALE = "#aab4c0"
-PROFILE_RANGE = 2.0
+PROFILE_RANGE = 2
 
 
 @chart
@@ -36,16 +47,13 @@ def comparison(report: Report) -> Axes:
 @chart
 def convergence(report: Report) -> Axes:
     """Each search's best fitness so far, by iteration"""
-    axes = plot_area()
+    axes = fitness_area()
     winner = min(report.runs, key=lambda run: run.fitness)
     others = [*report.runs, *(report.validation.folds if report.validation else ())][:CURVES]
     curves = [list(enumerate(search.curve.fitness, 1)) for search in others if search is not winner]
     axes.add_collection(LineCollection(curves, colors=PALE, linewidths=1))
     best = winner.curve.fitness
     axes.plot(range(1, len(best) + 1), best, "o-", color=ACCENT, linewidth=2, markevery=[-1] if best else None)
-    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
-    axes.set(xlabel="iteration", ylabel="fitness")
-    axes.grid(axis="y")
     return axes
 
 
@@ -58,11 +66,11 @@ def score_by_size(estimate: Estimate, scoring: str) -> Axes:
     axes.plot(sizes, [getattr(point.held_out, scoring) for point in estimate.by_size], "o-", color=ACCENT, markersize=5)
     if sizes[-1] > 30:
         axes.set_xscale("log")
-        axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 3) if sizes[-1] < 1000 else (1,)))
         axes.xaxis.set_minor_locator(NullLocator())
         axes.xaxis.set_major_formatter(FuncFormatter(lambda size, _: f"{size:,.0f}"))
     else:
-        axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, min_n_ticks=1))
+        axes.xaxis.set_major_locator(MaxNLocator(8, steps=(1, 2, 5, 10), integer=True, min_n_ticks=1))
     axes.set(xlabel="features kept, most important first", ylabel=wording.metric_name(scoring))
     axes.grid(axis="y")
     return axes

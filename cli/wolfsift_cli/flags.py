@@ -1,0 +1,81 @@
+"""The flags that commands share, and how they become a spec. Ranges and defaults are the spec's own."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from wolfsift.errors import InvalidInput
+
+Target = Annotated[str | None, Option("--target", "-t", metavar="COLUMN", help="The column to predict; -1 is last.")]
+Task = Annotated[str | None, Option(metavar="NAME", help="classification or regression.")]
+Groups = Annotated[str | None, Option(metavar="COLUMN", help="A column, such as the patient, that no split divides.")]
+Ignore = Annotated[list[str] | None, Option(metavar="COLUMN", help="A column that is never a feature. Repeatable.")]
+Require = Annotated[list[str] | None, Option(metavar="COLUMN", help="A feature that is always kept. Repeatable.")]
+MaxFeatures = Annotated[int | None, Option(metavar="N", help="Keep at most this many features.")]
+Model = Annotated[str | None, Option(metavar="NAME", help="The model that scores a subset, such as knn or svm.")]
+Runs = Annotated[int | None, Option(metavar="N", help="Independent searches on all rows.")]
+Seed = Annotated[int | None, Option(metavar="N", help="The same seed gives the same result.")]
+NoValidation = Annotated[bool, Option("--no-validation", help="Skip the held-out estimate.")]
+SpecFile = Annotated[
+    Path | None, Option("--spec", exists=True, dir_okay=False, metavar="FILE", help="A JSON spec. Flags override it.")
+]
+Settings = Annotated[
+    list[str] | None,
+    Option("--set", metavar="FIELD=VALUE", help="Any field of the spec, such as fitness.k=3. Repeatable."),
+]
+RunOn = Annotated[str | None, Option("--server", metavar="URL", help="Run on this server, not in this process.")]
+Server = Annotated[str | None, Option(metavar="URL", help="By default WOLFSIFT_SERVER, or a local `wolfsift serve`.")]
+Detach = Annotated[bool, Option("--detach", help="With --server: print the id, and do not wait.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON in place of the summary.")]
+HtmlFile = Annotated[Path | None, Option("--html", metavar="FILE", help="Write the HTML report.")]
+
+
+def spec_fields(file: Path | None, flags: dict[str, Any], no_validation: bool, settings: list[str] | None) -> Any:
+    """Only what the user gave: the file, then the flags (by dotted field), then each --set."""
+    fields = _read_spec(file) if file else {}
+    changes = [(field, value) for field, value in flags.items() if value is not None]
+    if no_validation:
+        changes.append(("validation", None))
+    for setting in settings or ():
+        field, equals, value = setting.partition("=")
+        if not equals:
+            raise InvalidInput(f"--set takes FIELD=VALUE, such as fitness.k=3, not {setting!r}.")
+        changes.append((field, json_or_text(value)))
+    for field, value in changes:
+        _assign(fields, field.split("."), value)
+    return fields
+
+
+def json_or_text(value: str) -> Any:
+    try:
+        return json.loads(value)
+    except ValueError:
+        return value
+
+
+def column(name: str | None) -> str | int | None:
+    """A negative number is a position. Any other is a name, as genes and years are often named by numbers."""
+    return int(name) if name and name[0] == "-" and name[1:].isdecimal() else name
+
+
+def _read_spec(file: Path) -> dict[str, Any]:
+    from wolfsift.limits import parse_json
+
+    fields = parse_json(file.read_bytes())
+    if not isinstance(fields, dict):
+        raise InvalidInput(f"{file} must hold a JSON object, as a report's spec does.")
+    # A spec copied from a server names the data by id. Here the data is on the command line.
+    return {field: value for field, value in fields.items() if field not in ("dataset", "datasets")}
+
+
+def _assign(fields: dict[str, Any], path: list[str], value: Any) -> None:
+    from wolfsift.options import spell_out
+
+    *parents, last = path
+    for parent in parents:
+        inner = spell_out(fields.get(parent))
+        fields[parent] = inner if isinstance(inner, dict) else {}
+        fields = fields[parent]
+    fields[last] = value

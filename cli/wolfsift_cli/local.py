@@ -1,0 +1,58 @@
+"""Selections and studies in this process."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from wolfsift.data.reader import read_table
+from wolfsift.data.spec import TableSpec
+from wolfsift.plan import Plan
+from wolfsift.progress_bar import ShowProgress, is_watched, progress_bar
+from wolfsift.results import Report
+from wolfsift.selection import run_plan
+from wolfsift.spec import Spec
+from wolfsift.watcher import Watcher
+
+if TYPE_CHECKING:
+    from wolfsift.studies.results import StudyReport
+
+
+def select(file: Path, fields: dict[str, Any]) -> Report:
+    spec = Spec.parse(fields)
+    return _run([Plan(read_table(file, spec), spec)])[0]
+
+
+def study(
+    files: list[Path], table_fields: dict[str, Any], fields: dict[str, Any]
+) -> "tuple[StudyReport, dict[str, str]]":
+    """The report, and each dataset's file name."""
+    from wolfsift.studies.compare import compare
+    from wolfsift.studies.spec import StudySpec
+
+    table_spec, spec = TableSpec.parse(table_fields), StudySpec.parse(fields | {"datasets": list(map(str, files))})
+    plans = {}
+    for file in files:
+        table = read_table(file, table_spec)
+        for label in spec.optimizers:
+            plans[str(file), label] = Plan(table, spec.job_spec(label, table_spec, table.summary))
+    reports = dict(zip(plans, _run(list(plans.values())), strict=True))
+    return compare(spec, reports), {str(file): file.name for file in files}
+
+
+def _run(plans: list[Plan]) -> list[Report]:
+    reports, done, total = [], 0, sum(plan.searches for plan in plans)
+    with progress_bar(is_watched()) as show:
+        for plan in plans:
+            reports.append(run_plan(plan, _Follower(show, done, total, plan.spec.optimizer.iterations)))
+            done += plan.searches
+        show(1, "done")
+    return reports
+
+
+class _Follower(Watcher):
+    def __init__(self, show: ShowProgress, done: int, total: int, iterations: int) -> None:
+        self._show, self._done, self._total, self._iterations = show, done, total, iterations
+
+    def iteration(self, search: int, iteration: int, fitness: float, size: int) -> None:
+        done = self._done + search
+        state = f"search {done + 1} of {self._total}: fitness {fitness:.4f}, size {size}"
+        self._show((done + iteration / self._iterations) / self._total, state)

@@ -1,0 +1,91 @@
+"""`jobs`, `studies`, `show`, `cancel` and `delete`: the work that a server holds."""
+
+from itertools import islice
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option, echo
+
+from wolfsift_cli import flags
+
+if TYPE_CHECKING:
+    from wolfsift_client import Client
+
+Id = Annotated[str, Argument(metavar="ID", help="The id of a job or a study.")]
+Status = Annotated[Any, Option(parser=str, metavar="NAME", help="Only those with this status, such as running.")]
+Limit = Annotated[int, Option(min=1, metavar="N", help="List at most this many.")]
+
+
+def jobs(status: Status = None, limit: Limit = 20, server: flags.Server = None, as_json: flags.AsJson = False) -> None:
+    """List a server's jobs, newest first."""
+    from wolfsift_cli import printing
+
+    with _connect(server) as client:
+        printing.print_listing(list(islice(client.jobs(status), limit)), as_json)
+
+
+def studies(
+    status: Status = None, limit: Limit = 20, server: flags.Server = None, as_json: flags.AsJson = False
+) -> None:
+    """List a server's studies, newest first."""
+    from wolfsift_cli import printing
+
+    with _connect(server) as client:
+        printing.print_listing(list(islice(client.studies(status), limit)), as_json)
+
+
+def show(
+    id: Id,
+    wait: Annotated[bool, Option("--wait", help="Wait until it has ended.")] = False,
+    server: flags.Server = None,
+    as_json: flags.AsJson = False,
+    html: flags.HtmlFile = None,
+) -> None:
+    """Show the result of a job or a study, or how far it has come."""
+    from wolfsift.resources import Study
+    from wolfsift_cli import files, printing, remote
+    from wolfsift_client import NoResult
+
+    files.check_outputs([], html)
+    with _connect(server) as client:
+        work = remote.find(client, id)
+        if wait or (work.finished and work.status != "succeeded"):
+            work = client.wait(work, progress=None if wait else False)
+        if not work.finished:
+            printing.print_listing([work], as_json)
+            if html:
+                raise NoResult("There is no report to write yet. Add --wait.")
+        elif isinstance(work, Study):
+            one_job_each = {job.dataset: job.id for job in work.jobs}
+            names = {dataset: client.job(job).dataset.name for dataset, job in one_job_each.items()}
+            study_report = client.report(work)
+            printing.print_study(study_report, names, as_json)
+            if html:
+                files.write_study_page(html, study_report, names)
+        else:
+            report = client.report(work)
+            printing.print_report(report, as_json)
+            if html:
+                files.write_page(html, report)
+
+
+def cancel(id: Id, server: flags.Server = None) -> None:
+    """Stop a job or a study."""
+    from wolfsift_cli import printing, remote
+
+    with _connect(server) as client:
+        printing.print_listing([client.cancel(remote.find(client, id))], as_json=False)
+
+
+def delete(id: Id, server: flags.Server = None) -> None:
+    """Erase a job or a study, with its results."""
+    from wolfsift_cli import remote
+
+    with _connect(server) as client:
+        client.delete(remote.find(client, id))
+    echo("Deleted.")
+
+
+def _connect(server: str | None) -> "Client":
+    from wolfsift_client import Client
+
+    return Client(server)

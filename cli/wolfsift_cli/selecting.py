@@ -1,0 +1,117 @@
+"""`select`, `study` and `optimizers`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, echo
+
+from wolfsift.errors import InvalidInput
+from wolfsift_cli import flags
+
+
+def select(
+    file: Annotated[Path, Argument(exists=True, dir_okay=False, metavar="FILE", help="The table.")],
+    target: flags.Target = None,
+    task: flags.Task = None,
+    groups: flags.Groups = None,
+    ignore: flags.Ignore = None,
+    require: flags.Require = None,
+    max_features: flags.MaxFeatures = None,
+    optimizer: Annotated[str | None, Option(metavar="NAME", help="One of `wolfsift optimizers`.")] = None,
+    model: flags.Model = None,
+    runs: flags.Runs = None,
+    seed: flags.Seed = None,
+    no_validation: flags.NoValidation = False,
+    spec_file: flags.SpecFile = None,
+    settings: flags.Settings = None,
+    server: flags.RunOn = None,
+    detach: flags.Detach = False,
+    as_json: flags.AsJson = False,
+    html: flags.HtmlFile = None,
+    reduced: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the selected columns and the target: .csv, .tsv or .parquet.")
+    ] = None,
+) -> None:
+    """Select features from a table, and score them on held-out rows."""
+    from wolfsift_cli import files, printing
+
+    given = {"target": flags.column(target), "task": task, "groups": flags.column(groups), "ignore": ignore}
+    given |= {"require": require, "max_features": max_features, "optimizer": optimizer, "fitness.model": model}
+    fields = flags.spec_fields(spec_file, given | {"runs": runs, "seed": seed}, no_validation, settings)
+    files.check_outputs([file, spec_file], html, reduced)
+    _check_detach(detach, server, html or reduced)
+    if server is None:
+        from wolfsift_cli import local
+
+        report = local.select(file, fields)
+    else:
+        from wolfsift_cli import remote
+
+        if (answer := remote.select(server, file, fields, detach)) is None:
+            return
+        report = answer
+    printing.print_report(report, as_json)
+    if html:
+        files.write_page(html, report)
+    if reduced:
+        files.write_reduced(reduced, file, report)
+
+
+def study(
+    tables: Annotated[list[Path], Argument(exists=True, dir_okay=False, metavar="FILE...", help="The tables.")],
+    optimizer: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="""A method to compare, or LABEL='{"name": ...}' for a variant. Repeatable."""),
+    ] = None,
+    target: flags.Target = None,
+    task: flags.Task = None,
+    max_features: flags.MaxFeatures = None,
+    runs: flags.Runs = None,
+    seed: flags.Seed = None,
+    no_validation: flags.NoValidation = False,
+    spec_file: flags.SpecFile = None,
+    settings: flags.Settings = None,
+    server: flags.RunOn = None,
+    detach: flags.Detach = False,
+    as_json: flags.AsJson = False,
+    html: flags.HtmlFile = None,
+) -> None:
+    """Compare optimizers on one or more tables."""
+    from wolfsift.data.spec import TableSpec
+    from wolfsift_cli import files, printing
+
+    choices = [choice.partition("=") for choice in optimizer or ()]
+    methods = {label: flags.json_or_text(variant or label) for label, _, variant in choices}
+    if len(methods) < len(choices):
+        raise InvalidInput("--optimizer gives one label twice. Tell variants apart with LABEL=...")
+    given = {"target": flags.column(target), "task": task, "optimizers": methods or None, "max_features": max_features}
+    fields = flags.spec_fields(spec_file, given | {"runs": runs, "seed": seed}, no_validation, settings)
+    table_fields = {name: fields.pop(name) for name in TableSpec.model_fields if name in fields}
+    files.check_outputs([*tables, spec_file], html)
+    _check_detach(detach, server, html)
+    if server is None:
+        from wolfsift_cli import local
+
+        report, names = local.study(tables, table_fields, fields)
+    else:
+        from wolfsift_cli import remote
+
+        if (answer := remote.study(server, tables, table_fields, fields, detach)) is None:
+            return
+        report, names = answer
+    printing.print_study(report, names, as_json)
+    if html:
+        files.write_study_page(html, report, names)
+
+
+def optimizers() -> None:
+    """List the optimizers."""
+    from wolfsift.optimizers import REGISTRY
+
+    for name, method in REGISTRY.items():
+        echo(f"{name:9} {method.citation}")
+
+
+def _check_detach(detach: bool, server: str | None, output: Path | None) -> None:
+    if detach and (server is None or output):
+        raise InvalidInput("--detach needs --server, and writes no file. Fetch the report later with `wolfsift show`.")

@@ -1,0 +1,119 @@
+"""Requests to one server: its key, its errors, and trying again."""
+
+import random
+import re
+import ssl
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Any
+
+import httpx
+from pydantic import ValidationError
+
+from wolfsift.errors import InvalidInput
+from wolfsift.resources import Problem
+from wolfsift_client.errors import ServerError, Unreachable
+
+PASSING_FAULTS = (429, 502, 503, 504)
+THIS_MACHINE = ("127.0.0.1", "localhost", "::1")
+FIRST_PAUSE, LONGEST_PAUSE = 0.1, 5.0
+
+
+class Connection:
+    """Every request that it sends is safe to repeat."""
+
+    def __init__(self, url: str, key: str | None, timeout: float, patience: float) -> None:
+        address = _address(url)
+        if key and not re.fullmatch(r"[ -~]*[!-~]", key):
+            raise InvalidInput("The API key has a character that a header cannot hold, such as a line break.")
+        self.url, self.patience = str(address.copy_with(userinfo=b"")).rstrip("/"), patience
+        self._reached = False
+        # Redirects are not followed, and no proxy stands before this machine, so the key goes nowhere else.
+        self._http = httpx.Client(
+            base_url=address,
+            headers={"Authorization": f"Bearer {key}"} if key else None,
+            timeout=timeout,
+            trust_env=address.host not in THIS_MACHINE,
+            # Loading the certificates takes longer than a short job, and plain HTTP has no use for them.
+            verify=address.scheme == "https" or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
+        )
+
+    def close(self) -> None:
+        self._http.close()
+
+    def request(self, method: str, path: str, *, stream: bool = False, **options: Any) -> httpx.Response:
+        """The successful response, after as many tries as patience allows."""
+        give_up, pause = time.monotonic() + self.patience, FIRST_PAUSE
+        while True:
+            delay = pause * random.uniform(0.5, 1)
+            try:
+                response = self._http.send(self._http.build_request(method, path, **options), stream=stream)
+                self._reached = True
+                if response.is_success:
+                    return response
+                response.read()
+            except httpx.TransportError as error:
+                # A server that has never answered is more likely misnamed than restarting.
+                mistaken = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout) and not self._reached
+                if mistaken or time.monotonic() + delay > give_up:
+                    raise self.unreachable(str(error) or type(error).__name__) from None
+            else:
+                asked = response.headers.get("Retry-After", "")
+                delay = max(delay, int(asked) if asked.isdecimal() else 0)
+                if response.status_code not in PASSING_FAULTS or time.monotonic() + delay > give_up:
+                    raise ServerError(self._detail(response), response.status_code)
+            time.sleep(delay)
+            pause = min(2 * pause, LONGEST_PAUSE)
+
+    def events(self, path: str, last_id: str | None = None) -> Iterator[tuple[str, str]]:
+        """Server-sent events as (name, data), for as long as the caller reads: a broken stream is resumed."""
+        heard = time.monotonic()
+        while True:
+            response = self.request("GET", path, stream=True, headers={"Last-Event-ID": last_id} if last_id else None)
+            fields: dict[str, str] = {}
+            try:
+                with closing(response):
+                    for line in _whole_lines(response):
+                        if line:
+                            name, _, value = line.partition(":")
+                            fields[name] = value.removeprefix(" ")
+                        else:
+                            event, fields = fields, {}
+                            if "data" in event:
+                                last_id = event.get("id", last_id)
+                                yield event.get("event", ""), event["data"]
+                        heard = time.monotonic()
+            except httpx.TransportError:
+                pass
+            if time.monotonic() - heard > self.patience:
+                raise self.unreachable("its event stream keeps closing")
+            time.sleep(FIRST_PAUSE)
+
+    def unreachable(self, cause: str) -> Unreachable:
+        return Unreachable(f"No answer from {self.url}: {cause}. Check the address, and that the server is running.")
+
+    def _detail(self, response: httpx.Response) -> str:
+        try:
+            return Problem.model_validate_json(response.content).detail
+        except ValidationError:
+            moved = f" It points to {response.headers['Location']}." if response.has_redirect_location else ""
+            return f"{self.url} answered {response.status_code} {response.reason_phrase}.{moved}"
+
+
+def _address(url: str) -> httpx.URL:
+    try:
+        address = httpx.URL(url)
+    except httpx.InvalidURL as error:
+        raise InvalidInput(f"The server's address cannot be read: {error}.") from None
+    if address.scheme not in ("http", "https") or not address.host:
+        raise InvalidInput("The server's address must start with http:// or https://, and name a host.")
+    return address
+
+
+def _whole_lines(response: httpx.Response) -> Iterator[str]:
+    """httpx's own lines also break at Unicode separators, which JSON text may hold."""
+    rest = ""
+    for chunk in response.iter_text():
+        *lines, rest = (rest + chunk).split("\n")
+        yield from (line.removesuffix("\r") for line in lines)
