@@ -6,16 +6,20 @@ from typing import TYPE_CHECKING, Any
 from wolfsift.errors import InvalidInput, TooLarge, WolfsiftError
 
 if TYPE_CHECKING:
+    from wolfsift.continuous import minimize
     from wolfsift.results import Report
     from wolfsift.selection import select
+    from wolfsift.selector import WolfSelector
     from wolfsift.spec import Spec
 
-__all__ = ["InvalidInput", "Report", "Spec", "TooLarge", "WolfsiftError", "select"]
+__all__ = ["InvalidInput", "Report", "Spec", "TooLarge", "WolfSelector", "WolfsiftError", "minimize", "select"]
 
 # Imported on first use, so that the client and `--help` do not pay for numba or scikit-learn.
 _HOMES = {
     "Report": "results",
     "Spec": "spec",
+    "WolfSelector": "selector",
+    "minimize": "continuous",
     "select": "selection",
 }
 

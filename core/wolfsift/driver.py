@@ -126,11 +126,13 @@ class Driver:
 
     def _flip_gains(self, request: FlipGains) -> Floats:
         mask, size = request.mask, np.count_nonzero(request.mask)
-        allowed = np.flatnonzero(np.where(mask, ~self.required & (size > 1), size < self.cap))
-        if self.evaluations + len(allowed) > self._max_evaluations:
+        wanted = np.arange(self.features) if request.among is None else request.among
+        allowed = np.where(mask[wanted], ~self.required[wanted] & (size > 1), size < self.cap)
+        features = wanted[allowed]
+        if self.evaluations + len(features) > self._max_evaluations:
             self._stop("evaluations")
-        gains = np.full(self.features, np.nan)
-        if len(allowed):
-            gains[allowed] = request.cost - self._cache.flip_costs(mask, allowed)
-        self.evaluations += len(allowed)
+        gains = np.full(len(wanted), np.nan)
+        if len(features):
+            gains[allowed] = request.cost - self._cache.flip_costs(mask, features)
+        self.evaluations += len(features)
         return gains

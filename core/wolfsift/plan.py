@@ -91,7 +91,7 @@ def _required_mask(table: Table, spec: Spec) -> Bools:
     for column in spec.require:
         position = _position(table.names, column)
         if position not in table.positions:
-            reason = next(ignored.reason for ignored in table.summary.ignored if ignored.index == position)
+            reason = next((each.reason for each in table.summary.ignored if each.index == position), "it is ignored")
             raise InvalidInput(f"require: {table.names[position]!r} is not a usable feature ({reason}).")
         required[np.searchsorted(table.positions, position)] = True
     if spec.max_features is not None and required.sum() > spec.max_features:

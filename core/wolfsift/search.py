@@ -43,7 +43,7 @@ def run_search(plan: Plan, number: int, watcher: Watcher) -> Outcome:
     sample = encode(table, rows.numbers, len(rows), spec.fitness.scale)
     predictor = plan.predictor(spec.fitness.model, sample, folds, driver.checkpoint)
     fitness = Fitness(predictor, spec.fitness.scoring, plan.positive, spec.fitness.error_weight)
-    driver.minimise(spec.optimizer.objective(fitness))
+    driver.minimise(spec.optimizer.objective(fitness, rng))
 
     ranking = driver.objective.rank(driver.best)
     scores = fitness.scores(driver.best[None])

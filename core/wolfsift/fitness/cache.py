@@ -35,8 +35,7 @@ class Cache:
         return costs
 
     def flip_costs(self, mask: Bools, features: Ints) -> Floats:
-        """Within a search, `features` is the same whenever the mask is."""
-        key = np.packbits(mask).tobytes()
+        key = np.packbits(mask).tobytes() + features.tobytes()
         if key in self._flips:
             self.hits += len(features)
             self._flips.move_to_end(key)

@@ -32,7 +32,7 @@ class Estimators(Predictor):
             # A search fits thousands of models on poor subsets; their score says all that matters.
             warnings.simplefilter("ignore", ConvergenceWarning)
             for mask, mask_votes in zip(masks, votes, strict=True):
-                rows = self.sample.columns_of(mask).T.astype(np.float64)
+                rows = self.sample.only(np.flatnonzero(mask)).columns.T.astype(np.float64)
                 for fold in np.unique(scored_folds):
                     self.checkpoint()
                     train, test = self._folds != fold, scored_folds == fold

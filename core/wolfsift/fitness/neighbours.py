@@ -25,7 +25,7 @@ class Neighbours(Predictor):
     def __init__(self, sample: Sample, folds: Ints, k: int, checkpoint: Callable[[], None]) -> None:
         super().__init__(sample, folds, checkpoint)
         rows, stride, scored = sample.rows, padded(sample.rows), len(self.scored)
-        self._blocks = padded(scored) // LANES
+        self.blocks = padded(scored) // LANES
         fold_starts, fold_ends = _runs(folds[self.order])
 
         fewest = rows - int((fold_ends - fold_starts)[:scored].max())
@@ -44,13 +44,13 @@ class Neighbours(Predictor):
         labels = sample.labels[self.order]
         slots = labels if sample.classes else np.zeros(rows, np.int64)
         ballots = np.ones(rows, np.float32) if sample.classes else labels.astype(np.float32)
-        self._layout = Layout(columns, sample.starts, lane_folds, own_fold, slots, ballots, _runs(slots)[1], k)
+        self.layout = Layout(columns, sample.starts, lane_folds, own_fold, slots, ballots, _runs(slots)[1], k)
 
         strip = stride * LANES
-        self._scratch = Scratch(
+        self.scratch = Scratch(
             chosen=np.empty(len(columns) + 1, np.int64),
             panel=aligned_zeros(stride * min(PANEL_COLUMNS, len(columns))),
-            distances=aligned_zeros(strip * min(self._blocks, max(1, DISTANCES_HELD // strip))),
+            distances=aligned_zeros(strip * min(self.blocks, max(1, DISTANCES_HELD // strip))),
             flipped=aligned_zeros(strip),
             nearest=aligned_zeros(max(k, IN_REGISTERS) * LANES),
             sums=aligned_zeros(2 * self.slots * LANES),
@@ -59,20 +59,20 @@ class Neighbours(Predictor):
 
     def votes(self, masks: Bools) -> Singles:
         votes = self._empty_votes(len(masks))
-        if len(masks) * self._pairs * (len(self._layout.columns) + VOTE_WORK) < WORK_PER_CALL:
-            vote_on_masks(self._layout, self._scratch, masks, 0, self._blocks, votes)
+        if len(masks) * self._pairs * (len(self.layout.columns) + VOTE_WORK) < WORK_PER_CALL:
+            vote_on_masks(self.layout, self.scratch, masks, 0, self.blocks, votes)
             return votes
         widths = np.diff(self.sample.starts)
         for number, mask in enumerate(masks):
             one = slice(number, number + 1)
-            for first, last in self._pieces(int(widths[mask].sum()) + VOTE_WORK):
-                vote_on_masks(self._layout, self._scratch, masks[one], first, last, votes[one])
+            for first, last in self.pieces(int(widths[mask].sum()) + VOTE_WORK):
+                vote_on_masks(self.layout, self.scratch, masks[one], first, last, votes[one])
         return votes
 
     def flip_votes(self, mask: Bools, features: Ints) -> Singles:
         votes = self._empty_votes(len(features))
-        for first, last in self._pieces(np.count_nonzero(mask) + VOTE_WORK * len(features)):
-            vote_on_flips(self._layout, self._scratch, mask, features, first, last, votes)
+        for first, last in self.pieces(np.count_nonzero(mask) + VOTE_WORK * len(features)):
+            vote_on_flips(self.layout, self.scratch, mask, features, first, last, votes)
         variances = self.sample.variances
         afresh = mask[features] & (variances[features] > SUBTRACTABLE_SHARE * variances[mask].sum())
         if afresh.any():
@@ -80,13 +80,13 @@ class Neighbours(Predictor):
         return votes
 
     def _empty_votes(self, count: int) -> Singles:
-        return np.empty((count, self.slots, self._blocks * LANES), np.float32)
+        return np.empty((count, self.slots, self.blocks * LANES), np.float32)
 
-    def _pieces(self, columns: int) -> Iterator[tuple[int, int]]:
-        step = max(1, self._blocks * WORK_PER_CALL // (self._pairs * int(columns)))
-        for first in range(0, self._blocks, step):
+    def pieces(self, columns: int) -> Iterator[tuple[int, int]]:
+        step = max(1, self.blocks * WORK_PER_CALL // (self._pairs * int(columns)))
+        for first in range(0, self.blocks, step):
             self.checkpoint()
-            yield first, min(first + step, self._blocks)
+            yield first, min(first + step, self.blocks)
 
 
 def _runs(values: Ints) -> tuple[Ints, Ints]:

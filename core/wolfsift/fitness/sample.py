@@ -1,13 +1,13 @@
 """Rows of a table as numbers that a model can use: imputed, encoded and scaled."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wolfsift.arrays import Bools, Floats, Ints, Singles
+from wolfsift.arrays import Floats, Ints, Singles
 from wolfsift.compiled import kernel
 from wolfsift.data.table import Table
 
@@ -49,8 +49,12 @@ class Sample:
         """Sum each feature's columns, along the first axis."""
         return by_column if len(by_column) == self.features else np.add.reduceat(by_column, self.starts[:-1])
 
-    def columns_of(self, mask: Bools) -> Singles:
-        return self.columns[np.repeat(mask, np.diff(self.starts))]
+    def only(self, features: Ints) -> "Sample":
+        """The same rows with just these features, which must be ascending."""
+        widths, mask = np.diff(self.starts), np.zeros(self.features, bool)
+        mask[features] = True
+        starts = np.concatenate([[0], np.cumsum(widths[features])])
+        return replace(self, columns=self.columns[np.repeat(mask, widths)], starts=starts)
 
 
 def encode(table: Table, rows: Ints, fitted: int, scale: str) -> Sample:

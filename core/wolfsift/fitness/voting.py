@@ -60,7 +60,7 @@ def _ordered(first: Lanes, second: Lanes) -> tuple[Lanes, Lanes]:
 
 
 @inlined
-def _other_folds(layout: Layout, block: int, side: int) -> tuple[int, int]:
+def other_folds(layout: Layout, block: int, side: int) -> tuple[int, int]:
     return (layout.own_fold[block, 1], len(layout.slots)) if side else (0, layout.own_fold[block, 0])
 
 
@@ -73,7 +73,7 @@ def _find_nearest(layout: Layout, block: int, distances: Singles, at: int, neare
     for place in range(IN_REGISTERS, layout.k):
         store(nearest, place * LANES, far)
     for side in range(2):
-        begin, end = _other_folds(layout, block, side)
+        begin, end = other_folds(layout, block, side)
         for row in range(begin, end):
             distance = where_equal(lane_folds, broadcast(layout.folds, row), far, load(distances, at + row * LANES))
             store(distances, at + row * LANES, distance)
@@ -107,7 +107,7 @@ def _vote(layout: Layout, scratch: Scratch, block: int, distances: Singles, at: 
     for place in range(2 * len(votes)):
         store(sums, place * LANES, zero)
     for side in range(2):
-        begin, end = _other_folds(layout, block, side)
+        begin, end = other_folds(layout, block, side)
         while begin < end:
             run_end, slot_at = min(layout.run_ends[begin], end), 2 * layout.slots[begin] * LANES
             closer, within = load(sums, slot_at), load(sums, slot_at + LANES)
@@ -144,29 +144,39 @@ def vote_on_masks(layout: Layout, scratch: Scratch, masks: Bools, first: int, la
                 _vote(layout, scratch, block, scratch.distances, (block - begin) * strip, votes[number])
 
 
+@inlined
+def measure_block(layout: Layout, scratch: Scratch, chosen: Ints, block: int, packed: bool) -> None:
+    """Fill `scratch.distances` for one block."""
+    rows = len(layout.slots)
+    fill_distances(
+        layout.columns, chosen, layout.own_fold, rows, block, block + 1, packed, scratch.panel, scratch.distances
+    )
+
+
+@inlined
+def flip_block(layout: Layout, scratch: Scratch, mask: Bools, feature: int, block: int) -> None:
+    """From `scratch.distances` to `scratch.flipped`: a flip changes one term of each distance."""
+    columns, stride, zero = layout.columns, layout.columns.shape[1], splat(0)
+    sign, source = splat(-1 if mask[feature] else 1), scratch.distances
+    for column in range(layout.starts[feature], layout.starts[feature + 1]):
+        queries = load(columns, column * stride + block * LANES)
+        for side in range(2):
+            begin, end = other_folds(layout, block, side)
+            for row in range(begin, end):
+                term = add_square(zero, queries, columns, column * stride + row)
+                distance = multiply_add(sign, term, load(source, row * LANES))
+                store(scratch.flipped, row * LANES, where_less(distance, zero, zero, distance))
+        source = scratch.flipped
+
+
 @kernel
 def vote_on_flips(
     layout: Layout, scratch: Scratch, mask: Bools, features: Ints, first: int, last: int, votes: Singles
 ) -> None:
-    """As `vote_on_masks`, for the mask with each of `features` flipped: one term of each distance changes."""
-    columns, stride, rows = layout.columns, layout.columns.shape[1], len(layout.slots)
+    """As `vote_on_masks`, for the mask with each of `features` flipped in turn."""
     chosen = scratch.chosen[: list_columns(mask, layout.starts, scratch.chosen)]
     for block in range(first, last):
-        fill_distances(
-            columns, chosen, layout.own_fold, rows, block, block + 1, block > first,
-            scratch.panel, scratch.distances,
-        )  # fmt: skip
+        measure_block(layout, scratch, chosen, block, block > first)
         for number in range(len(features)):
-            feature, zero = features[number], splat(0)
-            sign = splat(-1 if mask[feature] else 1)
-            source = scratch.distances
-            for column in range(layout.starts[feature], layout.starts[feature + 1]):
-                queries = load(columns, column * stride + block * LANES)
-                for side in range(2):
-                    begin, end = _other_folds(layout, block, side)
-                    for row in range(begin, end):
-                        term = add_square(zero, queries, columns, column * stride + row)
-                        distance = multiply_add(sign, term, load(source, row * LANES))
-                        store(scratch.flipped, row * LANES, where_less(distance, zero, zero, distance))
-                source = scratch.flipped
+            flip_block(layout, scratch, mask, features[number], block)
             _vote(layout, scratch, block, scratch.flipped, np.int64(0), votes[number])

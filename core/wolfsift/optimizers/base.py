@@ -7,7 +7,7 @@ from typing import ClassVar, Protocol
 import numpy as np
 from pydantic import Field
 
-from wolfsift.arrays import Bools, Floats
+from wolfsift.arrays import Bools, Floats, Ints
 from wolfsift.fitness.objective import Fitness, Objective
 from wolfsift.options import Options
 
@@ -24,6 +24,8 @@ class FlipGains:
 
     mask: Bools
     cost: float
+    among: Ints | None = None
+    """Score these flips alone, and answer in their order."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,6 @@ class Optimizer(Options):
         """The stated cost, after `population` evaluations for the start. A mean where it varies."""
         return self.population
 
-    def objective(self, fitness: Fitness) -> Objective:
+    def objective(self, fitness: Fitness, rng: np.random.Generator) -> Objective:
         """What this method minimises."""
         return fitness

@@ -3,7 +3,7 @@
 import numpy as np
 
 from wolfsift.arrays import Bools, Floats, Singles
-from wolfsift.optimizers.moves import _STILL, TOP_SPEED
+from wolfsift.optimizers.moves import STILL, TOP_SPEED
 from wolfsift.optimizers.transfer import binarise
 
 STEEPNESS = 10
@@ -29,7 +29,7 @@ def accept(where: Bools, masks: Bools, costs: Floats, new_masks: Bools, new_cost
 
 def settle(velocities: Singles) -> Singles:
     """Zero the velocities that have all but decayed, as subnormal numbers are slow."""
-    return velocities * (np.abs(velocities) >= _STILL)
+    return velocities * (np.abs(velocities) >= STILL)
 
 
 def restrain(velocities: Singles) -> Singles:

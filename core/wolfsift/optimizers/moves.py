@@ -12,7 +12,7 @@ from wolfsift.optimizers.draws import draw_pair, new_key
 # Our reading, borrowed from Mirjalili and Lewis's binary particle swarm.
 FIRST_INERTIA, LAST_INERTIA = 0.9, 0.4
 TOP_SPEED = np.float32(6)
-_STILL = np.float32(1e-12)
+STILL = np.float32(1e-12)
 """A slower velocity is zeroed before it decays into the processor's slow subnormal range."""
 _ONE, _TWO = np.float32(1), np.float32(2)
 
@@ -62,7 +62,7 @@ def _accelerate(key: int, inertia: np.float32, swarm: Bools, own_best: Bools, be
             speed += _TWO * (first * (np.float32(own[at]) - x) + second * (np.float32(best[at]) - x))
             speed = TOP_SPEED if speed > TOP_SPEED else speed
             speed = -TOP_SPEED if speed < -TOP_SPEED else speed
-            velocity[at] = np.float32(0) if abs(speed) < _STILL else speed
+            velocity[at] = np.float32(0) if abs(speed) < STILL else speed
 
 
 class Particles:
