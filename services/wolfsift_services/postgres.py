@@ -27,7 +27,7 @@ class Connector:
     def __call__(self) -> Any:
         link = self._dial()
         try:
-            return pg8000.connect(
+            return pg8000.Connection(
                 self._url.username or "postgres",
                 host=self._host,
                 database=self._url.database,

@@ -6,8 +6,8 @@ from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Header, Response
-from fastapi.responses import HTMLResponse
-from fastapi.sse import EventSourceResponse, format_sse_event
+from fastapi.responses import HTMLResponse, StreamingResponse
+from fastapi.sse import format_sse_event
 
 from wolfsift.resources import EndEvent, Features, Job, JobPage
 from wolfsift.results import Report
@@ -22,6 +22,12 @@ from wolfsift_services.errors import NotFound, Unavailable
 
 KEEP_ALIVE_SECONDS = 10
 router = APIRouter(prefix="/jobs", tags=["jobs"], responses=documented(401, 403, 404, 422, 503))
+
+
+class EventStream(StreamingResponse):
+    """FastAPI's own sends its status before the route has run, and an event at a time."""
+
+    media_type = "text/event-stream"
 
 
 @router.post(
@@ -70,19 +76,19 @@ async def get_job_page(caller: Calling, id: str) -> HTMLResponse:
     return pages.respond(await caller.slowly(call, pages.draw_job, await caller.ask(jobs.report_json, id)))
 
 
-@router.get("/{id}/events", response_class=EventSourceResponse)
+@router.get("/{id}/events", response_class=EventStream)
 async def stream_job_events(
     caller: Calling,
     id: str,
     last_event_id: Annotated[str | None, Header(alias="Last-Event-ID", description="Resume after this event.")] = None,
-) -> EventSourceResponse:
+) -> EventStream:
     """Server-sent events from the job's start: each search's `iteration` events in turn, then one `end`.
 
     Their data are an `IterationEvent` and an `EndEvent`. A stream that closes without `end` should be resumed.
     """
     position = events.Position.parse(last_event_id)
     await caller.ask(jobs.get, id)
-    return EventSourceResponse(_stream(caller, id, position), headers={"X-Accel-Buffering": "no"})
+    return EventStream(_stream(caller, id, position), headers={"X-Accel-Buffering": "no"})
 
 
 @router.post("/{id}/cancel")
