@@ -1,19 +1,18 @@
 """Selections and studies in this process."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from wolfsift.data.reader import read_table
 from wolfsift.data.spec import TableSpec
+from wolfsift.errors import InvalidInput
 from wolfsift.plan import Plan
 from wolfsift.progress_bar import ShowProgress, is_watched, progress_bar
 from wolfsift.results import Report
 from wolfsift.selection import run_plan
 from wolfsift.spec import Spec
+from wolfsift.studies.results import StudyReport
 from wolfsift.watcher import Watcher
-
-if TYPE_CHECKING:
-    from wolfsift.studies.results import StudyReport
 
 
 def select(file: Path, fields: dict[str, Any]) -> Report:
@@ -23,7 +22,7 @@ def select(file: Path, fields: dict[str, Any]) -> Report:
 
 def study(
     files: list[Path], table_fields: dict[str, Any], fields: dict[str, Any]
-) -> "tuple[StudyReport, dict[str, str]]":
+) -> tuple[StudyReport, dict[str, str]]:
     """The report, and each dataset's file name."""
     from wolfsift.studies.compare import compare
     from wolfsift.studies.spec import StudySpec
@@ -31,9 +30,12 @@ def study(
     table_spec, spec = TableSpec.parse(table_fields), StudySpec.parse(fields | {"datasets": list(map(str, files))})
     plans = {}
     for file in files:
-        table = read_table(file, table_spec)
-        for label in spec.optimizers:
-            plans[str(file), label] = Plan(table, spec.job_spec(label, table_spec, table.summary))
+        try:
+            table = read_table(file, table_spec)
+            for label in spec.optimizers:
+                plans[str(file), label] = Plan(table, spec.job_spec(label, table_spec, table.summary))
+        except InvalidInput as error:
+            raise InvalidInput(f"{file}: {error}") from None
     reports = dict(zip(plans, _run(list(plans.values())), strict=True))
     return compare(spec, reports), {str(file): file.name for file in files}
 

@@ -4,16 +4,14 @@ import json
 import shutil
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from typer import secho
 
 from wolfsift import wording
+from wolfsift.resources import Job, Study
 from wolfsift.results import Report
 from wolfsift.studies.results import StudyReport
-
-if TYPE_CHECKING:
-    from wolfsift.resources import Job, Study
 
 LISTED_FEATURES, LISTED_IGNORED = 40, 5
 WIDEST = 100
@@ -25,6 +23,7 @@ def print_report(report: Report, as_json: bool) -> None:
         return
     _say(wording.headline(report), bold=True)
     _say(", ".join(wording.facts(report)), dim=True)
+    _say()
     shown = report.ranking[:LISTED_FEATURES]
     _table(["Feature", "Index", "Chosen in"], [(each.name, each.index, f"{each.frequency:.0%}") for each in shown])
     if more := len(report.ranking) - len(shown):
@@ -53,6 +52,7 @@ def print_study(report: StudyReport, names: Mapping[str, str | None], as_json: b
     headline, sizes = report.metrics[report.headline], report.metrics["size"].overall
     _say(f"{wording.study_headline(report)}, at equal {report.equal}", bold=True)
     _say(", ".join(wording.dataset_titles(report, names).values()), dim=True)
+    _say()
     _table(
         ["Optimizer", headline.title + " (optimistic)" * headline.optimistic, "Mean rank", "Wins", "Features kept"],
         [
@@ -63,34 +63,29 @@ def print_study(report: StudyReport, names: Mapping[str, str | None], as_json: b
     _notes(report.notes)
 
 
-def print_listing(works: "Sequence[Job | Study]", as_json: bool) -> None:
+def print_listing(works: Sequence[Job | Study], as_json: bool) -> None:
     if as_json:
         _json([work.model_dump(mode="json") for work in works])
     elif works:
-        rows = [
-            (w.id, w.status, f"{w.progress.fraction:.0%}", f"{w.created_at.astimezone():%Y-%m-%d %H:%M}", _subject(w))
-            for w in works
-        ]
-        _table(["Id", "Status", "Done", "Submitted", "About"], rows, left=5, gap=False)
+        _table(["Id", "Status", "Done", "Submitted", "About"], map(_listing_row, works), left=5)
     else:
         _say("There are none.")
 
 
-def _subject(work: "Job | Study") -> str:
-    from wolfsift.resources import Study
-
+def _listing_row(work: Job | Study) -> list[str]:
     if isinstance(work, Study):
-        return ", ".join(work.spec["optimizers"])
-    kept = f", {len(work.result.indices):,} of {work.dataset.features:,} features" if work.result else ""
-    return f"{work.dataset.name or work.dataset.target}, {work.spec['optimizer']['name']}{kept}"
+        about = ", ".join(work.spec["optimizers"])
+    else:
+        kept = f", {len(work.result.indices):,} of {work.dataset.features:,} features" if work.result else ""
+        about = f"{work.dataset.name or work.dataset.target}, {work.spec['optimizer']['name']}{kept}"
+    submitted = f"{work.created_at.astimezone():%Y-%m-%d %H:%M}"
+    return [work.id, work.status, f"{work.progress.fraction:.0%}", submitted, about]
 
 
-def _table(headings: list[str], rows: Iterable[Sequence[object]], left: int = 1, gap: bool = True) -> None:
+def _table(headings: list[str], rows: Iterable[Sequence[object]], left: int = 1) -> None:
     """The first `left` columns are aligned to the left, and the others to the right."""
     lines = [[wording.printable(cell) for cell in row] for row in (headings, *rows)]
     widths = [min(max(map(len, column)), WIDEST // 2) for column in zip(*lines, strict=True)]
-    if gap:
-        _say()
     for number, line in enumerate(lines):
         cells = [(str.ljust if at < left else str.rjust)(cell, widths[at]) for at, cell in enumerate(line)]
         _say("  ".join(cells).rstrip(), dim=number == 0)

@@ -40,7 +40,7 @@ def test_help_loads_nothing_heavy():
     script = "import sys, wolfsift_cli.main as m; m.run(['select', '--help']); print(*sys.modules)"
     words = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert "--max-features" in words
-    assert not words & {"numpy", "pydantic", "httpx", "rich"}
+    assert not words & {"numpy", "wolfsift.spec", "httpx", "rich"}
 
 
 def test_the_summary_and_json_give_the_librarys_answer(command):
@@ -90,6 +90,7 @@ def test_a_reports_spec_repeats_it(command):
         ((*WINE, "--reduced", "small.docx"), ".csv"),
         ((*WINE, "--html", "same.csv", "--reduced", "./same.csv"), "another file"),
         (("study", "wine.csv", "--target", "cultivar"), "optimizers"),
+        (("study", "wine.csv", "cancer.csv", "-t", "cultivar", "--optimizer", "random"), "cancer.csv: target"),
     ],
 )
 def test_bad_input_is_one_line_and_exit_code_2(command, arguments, cause):

@@ -160,7 +160,7 @@ def test_events_resume_after_a_dropped_connection(client, service, stand_in):
         return 200, {"Content-Length": len(whole)}, whole[:1000]
 
     flaky = stand_in(break_off)
-    *iterations, end = Client(flaky.url).events(job)
+    *iterations, end = Client(flaky.url, patience=5).events(job)
     assert len(flaky.seen) > 2
     assert [(each.search, each.iteration) for each in iterations] == [(s, i) for s in range(6) for i in range(1, 6)]
     assert end.status == "succeeded"

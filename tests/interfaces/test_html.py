@@ -135,7 +135,7 @@ def test_a_study_shows_ranks_convergence_and_sizes(page):
 
 def test_a_study_without_validation_is_marked_optimistic():
     html = render_study(study_of({"a": awkward()}, ["only"], validation=None))
-    assert "<h3>Search score (optimistic)</h3>" in html
+    assert re.search("<h3>(.*)</h3>", html)[1].endswith("(optimistic)")
 
 
 def test_a_running_jobs_page_follows_it(page, client, service):

@@ -25,7 +25,7 @@ _pages.filters.update(
     metric=wording.metric_name,
     percent="{:.0%}".format,
     upper_first=lambda text: text[:1].upper() + text[1:],
-    json=json.dumps,
+    json_lines=lambda value: json.dumps(value, indent=2).splitlines(),
 )
 
 

@@ -74,9 +74,9 @@ def chart(draw: Callable[Arguments, Axes]) -> Callable[Arguments, Markup]:
     return render
 
 
-def plot_area(height: float = 200, left: float = 58, bottom: float = 44, width: float = WIDTH) -> Axes:
+def _place(height: float, top: float, bottom: float, left: float, width: float = WIDTH) -> Axes:
     """Axes of this height, in a figure of this width."""
-    top, right = 8, 16
+    right = 20
     total = top + height + bottom
     figure = Figure((width / 72, total / 72), dpi=72, frameon=False)
     axes = figure.add_axes((left / width, bottom / total, (width - left - right) / width, height / total))
@@ -84,11 +84,25 @@ def plot_area(height: float = 200, left: float = 58, bottom: float = 44, width: 
     return axes
 
 
+def plot_area(across: str, up: str) -> Axes:
+    """The upright axis is named above it, which leaves the whole margin to its numbers."""
+    axes = _place(200, top=28, bottom=44, left=64)
+    axes.set_xlabel(across)
+    axes.text(-0.02, 1.06, up, color=MUTED, transform=axes.transAxes)
+    axes.xaxis.set_major_locator(whole_numbers())
+    axes.grid(axis="y")
+    return axes
+
+
+def whole_numbers() -> MaxNLocator:
+    return MaxNLocator(6, steps=(1, 2, 5, 10), integer=True, min_n_ticks=1)
+
+
 def labelled_rows(names: Sequence[str], row: float = ROW, bottom: float = 44, least_width: float = 0) -> Axes:
     """Axes with a named row at each of y = 0, 1, 2, ... from the top."""
     labels = [_shorten(name) for name in names]
     left = _room(labels)
-    axes = plot_area(row * len(labels), left, bottom, max(WIDTH, left + least_width))
+    axes = _place(row * len(labels), 8, bottom, left, max(WIDTH, left + least_width))
     axes.set(ylim=(len(labels) - 0.5, -0.5), yticks=[])
     axes.spines["left"].set_visible(False)
     axes.grid(axis="x")
@@ -101,7 +115,7 @@ def labelled_rows(names: Sequence[str], row: float = ROW, bottom: float = 44, le
 def heat_map(shades: Floats, colours: str, rows: Sequence[str], columns: Sequence[str], row: float = ROW) -> Axes:
     """A cell for each of `shades`, which run from 0 to 1 along the named colour map."""
     labels = [_shorten(name) for name in columns]
-    least_width = ROW * len(labels) + 16
+    least_width = ROW * len(labels) + 20
     column_width = max(WIDTH - _room([_shorten(name) for name in rows]), least_width) / len(labels)
     upright = _room(labels) - 10 < column_width
     axes = labelled_rows(rows, row, 24 if upright else _room(labels), least_width)
@@ -118,14 +132,6 @@ def heat_map(shades: Floats, colours: str, rows: Sequence[str], columns: Sequenc
     for level in np.unique(levels):
         cells = Path.make_compound_path_from_polys(np.argwhere(level == levels.T)[:, None] + corners)
         axes.add_artist(PathPatch(cells, facecolor=mpl.colormaps[colours](level / SHADES), linewidth=0, clip_on=False))
-    return axes
-
-
-def fitness_area() -> Axes:
-    axes = plot_area()
-    axes.xaxis.set_major_locator(MaxNLocator(6, steps=(1, 2, 5, 10), integer=True, min_n_ticks=1))
-    axes.set(xlabel="iteration", ylabel="fitness")
-    axes.grid(axis="y")
     return axes
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator, PercentFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator, PercentFormatter
 
 from wolfsift import wording
 from wolfsift.html.canvas import (
@@ -12,7 +12,6 @@ from wolfsift.html.canvas import (
     RIVAL,
     ROW,
     chart,
-    fitness_area,
     heat_map,
     labelled_rows,
     plot_area,
@@ -47,7 +46,7 @@ def comparison(report: Report) -> Axes:
 @chart
 def convergence(report: Report) -> Axes:
     """Each search's best fitness so far, by iteration"""
-    axes = fitness_area()
+    axes = plot_area("iteration", "fitness")
     winner = min(report.runs, key=lambda run: run.fitness)
     others = [*report.runs, *(report.validation.folds if report.validation else ())][:CURVES]
     curves = [list(enumerate(search.curve.fitness, 1)) for search in others if search is not winner]
@@ -60,7 +59,7 @@ def convergence(report: Report) -> Axes:
 @chart
 def score_by_size(estimate: Estimate, scoring: str) -> Axes:
     """The held-out score against the number of features kept"""
-    axes = plot_area()
+    axes = plot_area("features kept, most important first", wording.metric_name(scoring))
     sizes = [point.size for point in estimate.by_size]
     axes.axhline(getattr(estimate.baselines.all_features, scoring), color=RIVAL, linestyle="--", linewidth=1.2)
     axes.plot(sizes, [getattr(point.held_out, scoring) for point in estimate.by_size], "o-", color=ACCENT, markersize=5)
@@ -69,10 +68,6 @@ def score_by_size(estimate: Estimate, scoring: str) -> Axes:
         axes.xaxis.set_major_locator(LogLocator(subs=(1, 3) if sizes[-1] < 1000 else (1,)))
         axes.xaxis.set_minor_locator(NullLocator())
         axes.xaxis.set_major_formatter(FuncFormatter(lambda size, _: f"{size:,.0f}"))
-    else:
-        axes.xaxis.set_major_locator(MaxNLocator(8, steps=(1, 2, 5, 10), integer=True, min_n_ticks=1))
-    axes.set(xlabel="features kept, most important first", ylabel=wording.metric_name(scoring))
-    axes.grid(axis="y")
     return axes
 
 

@@ -4,9 +4,8 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_hex
-from matplotlib.ticker import MaxNLocator
 
-from wolfsift.html.canvas import ACCENT, INK, MUTED, chart, fitness_area, labelled_rows
+from wolfsift.html.canvas import ACCENT, INK, MUTED, chart, labelled_rows, plot_area, whole_numbers
 from wolfsift.studies.results import Comparison, StudyReport
 
 DATASETS = 20
@@ -31,7 +30,7 @@ def ranks(comparison: Comparison) -> Axes:
     offsets = np.linspace(-0.35, 0.35, len(each) + 2)[1:-1, None]
     axes.plot(each.ravel(), (places + offsets).ravel(), "o", color=MUTED, alpha=0.35, markersize=4)
     axes.plot(each.mean(0), places, "o", color=ACCENT, markersize=9)
-    axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, min_n_ticks=1))
+    axes.xaxis.set_major_locator(whole_numbers())
     axes.set(xlim=(0.6, len(labels) + 0.4), xlabel="rank (1 is best)")
     return axes
 
@@ -39,8 +38,8 @@ def ranks(comparison: Comparison) -> Axes:
 @chart
 def convergence(report: StudyReport, dataset: str) -> Axes:
     """Each method's mean best fitness so far"""
-    axes = fitness_area()
     by_evaluations = report.equal == "evaluations"
+    axes = plot_area("evaluations" if by_evaluations else "iteration", "fitness")
     for place, label in enumerate(report.labels):
         curve = report.curves[dataset][label]
         if curve.comparable and curve.fitness:
@@ -48,8 +47,6 @@ def convergence(report: StudyReport, dataset: str) -> Axes:
             colour, style = line(place)
             spent = steps * curve.evaluations / len(steps) if by_evaluations else steps
             axes.plot(spent, curve.fitness, color=colour, linestyle=style, marker=".", markevery=[-1])
-    if by_evaluations:
-        axes.set_xlabel("evaluations")
     return axes
 
 
@@ -73,6 +70,6 @@ def sizes(report: StudyReport, dataset: str) -> Axes:
     )
     for place, box in enumerate(drawn["boxes"]):
         box.set(facecolor=(line(place)[0], 0.45), edgecolor=line(place)[0])
-    axes.xaxis.set_major_locator(MaxNLocator(5, steps=(1, 2, 5, 10), integer=True, min_n_ticks=1))
+    axes.xaxis.set_major_locator(whole_numbers())
     axes.set(xlim=(0, 1.05 * max(map(max, samples))), xlabel="features kept")
     return axes
