@@ -13,6 +13,7 @@ from wolfsift.data.numerals import BLANK, NUMBER, Kinds, read_numbers
 from wolfsift.data.spec import Decimal
 from wolfsift.data.strings import Strings, strings, take_across
 from wolfsift.data.summary import Reading
+from wolfsift.limits import Limits
 
 EXACT_INTEGERS = 2**53
 NO_TEXT = 2**60
@@ -33,9 +34,9 @@ class Cells:
     decimal: Decimal
 
     @classmethod
-    def of_rows(cls, text: Sequence[Strings], lengths: Ints, decimal: Decimal | None) -> Self:
+    def of_rows(cls, text: Sequence[Strings], lengths: Ints, decimal: Decimal | None, separator: str) -> Self:
         """From the cells of a text file, row after row. Short rows are filled with blanks."""
-        numbers, kinds, decimal = read_numbers(text, decimal)
+        numbers, kinds, decimal = read_numbers(text, decimal, semicolons=separator == ";")
         shape = len(lengths), lengths.max(initial=0)
         if len(numbers) < shape[0] * shape[1]:
             present = np.arange(shape[1]) < lengths[:, None]
@@ -46,7 +47,7 @@ class Cells:
         return cls(numbers.reshape(shape), kinds.reshape(shape), text, row_at, np.arange(shape[1]), decimal)
 
     @classmethod
-    def of_arrays(cls, parts: Sequence[tuple[Ints, NDArray[Any]]], decimal: Decimal | None) -> Self:
+    def of_arrays(cls, parts: Sequence[tuple[Ints, NDArray[Any]]], decimal: Decimal | None, limits: Limits) -> Self:
         """From matrices of numbers or of any objects, each with the places of its columns."""
         rows, width = len(parts[0][1]), sum(len(places) for places, _ in parts)
         numbers, kinds = np.empty((rows, width)), np.full((rows, width), NUMBER, np.uint8)
@@ -60,6 +61,8 @@ class Cells:
         given = np.array([cell if _is_number(cell) else np.nan for cell in objects], float)
         known = ~np.isnan(given)
         texts = ["" if number or cell is None else str(cell) for cell, number in zip(objects, known, strict=True)]
+        # A workbook or a Parquet file stores a text once, however many cells hold it.
+        limits.check("max_unpacked_bytes", sum(map(len, texts)), "The table's text has {} characters")
         text = [strings(texts[start : start + CHUNK_CELLS]) for start in range(0, len(texts), CHUNK_CELLS)]
         read, read_kinds, decimal = read_numbers(text, decimal)
         textual = np.flatnonzero(column_at != NO_TEXT)
@@ -159,6 +162,6 @@ def _fits_floats(matrix: NDArray[Any]) -> bool:
 
 
 def _is_number(cell: Any) -> bool:
-    return type(cell) is float or (
+    return type(cell) is float or bool(
         isinstance(cell, _NUMBER_TYPES) and not isinstance(cell, bool) and -EXACT_INTEGERS < cell < EXACT_INTEGERS
     )

@@ -120,7 +120,9 @@ class Columns:
         wordy = ~declared & (words > 0)
         mostly_words = (words >= numbers) & (word_levels >= number_levels)
         graded = (levels <= FEW_LEVELS) & (words >= np.maximum(3, known / 20))  # 0, 1, 2, 3+
-        serials = (word_levels > 2 * FEW_LEVELS) & (words >= known / 10)  # Tickets, some of them all digits.
+        # Such as tickets, of which some are all digits.
+        varied = (word_levels >= FEW_LEVELS // 2) & ((2 * word_levels > words) | (word_levels > 2 * FEW_LEVELS))
+        serials = varied & (words >= known / 10) & ~(block.numbers > np.floor(block.numbers)).any(1)
         for place in np.flatnonzero(wordy & ~(mostly_words | graded | serials))[:1]:
             raise InvalidInput(
                 f"{sheet.quote(int(real_word[place].argmax()), columns[place])} among numbers. Correct the cell, "

@@ -17,16 +17,20 @@ MANY_CLASSES = 20
 
 
 def has_value(sheet: Sheet, column: int, task: Task) -> Bools:
-    known = ~np.isnan(sheet.cells.numbers[:, column])
+    """Among classes that are words, "None" and "-" are classes too."""
+    numbers = sheet.cells.numbers[:, column]
+    known = ~np.isnan(numbers)
     worded = np.flatnonzero(sheet.cells.kinds[:, column] == WORD)
-    known[worded] = task == "classification" or ~matches(sheet.cells.words(worded, column), MISSING_AMONG_NUMBERS)
+    real = ~matches(sheet.cells.words(worded, column), MISSING_AMONG_NUMBERS)
+    known[worded] = True if task == "classification" and (real.any() or len(np.unique(numbers[known])) < 2) else real
     return known
 
 
 def read_labels(sheet: Sheet, column: int, task: Task, limits: Limits) -> tuple[NDArray[Any], dict[str, int] | None]:
     """The labels, and each class's count. Every row must have a label."""
     numbers, name = sheet.cells.numbers[:, column], quoted(sheet.names[column])
-    for row in np.flatnonzero(np.isinf(numbers))[:1]:
+    numeric = not np.isnan(numbers).any()
+    for row in np.flatnonzero(np.isinf(numbers) & numeric)[:1]:
         raise InvalidInput(f"{sheet.quote(row, column)}, which is infinite. Correct the cell, or empty it.")
     if task == "regression":
         return _read_quantities(sheet, column), None
@@ -36,7 +40,6 @@ def read_labels(sheet: Sheet, column: int, task: Task, limits: Limits) -> tuple[
             f"The target {name} has one class only, {quoted(sheet.cells.typed(0, column)[0])}. "
             "Classification needs at least two."
         )
-    numeric = not np.isnan(numbers).any()
     if _too_varied(counts, fractional=numeric and bool((numbers % 1).any())):
         remedy = 'To predict a quantity, set task to "regression"' if numeric else "Choose another target"
         raise InvalidInput(
@@ -76,7 +79,7 @@ def _code(sheet: Sheet, column: int) -> tuple[Ints, Ints, Ints]:
 
 def _too_varied(counts: Ints, fractional: bool) -> bool:
     """Grades such as 0.5 are classes, and so are many values that each recur. Prices and names are not."""
-    singles = np.count_nonzero(counts == 1)
+    singles = int((counts == 1).sum())
     if len(counts) > MANY_CLASSES:
         return fractional or 4 * singles > len(counts)
-    return (fractional or len(counts) >= MANY_CLASSES // 2) and 2 * singles > counts.sum()
+    return (fractional or len(counts) >= MANY_CLASSES // 2) and 2 * singles > int(counts.sum())

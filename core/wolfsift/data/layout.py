@@ -23,8 +23,8 @@ _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 def lay_out(cells: Cells, lengths: Ints | None, spec: TableSpec, reading: Reading) -> Sheet:
     """`lengths` counts each row's fields. A worksheet has none, as its rows cannot be short."""
     grid = _Grid(cells, lengths)
-    rows = grid.without_title(grid.without_footer(grid.without_comments()))
     transpose = spec.read.transpose
+    rows = grid.without_title(grid.without_footer(grid.without_comments()), transpose)
     header = transpose or _has_header(cells, rows, spec, grid.short_by_one(rows[0]))
     if not header:
         # Without a header, nothing marks off a first row that is mostly empty from a title.
@@ -36,7 +36,7 @@ def lay_out(cells: Cells, lengths: Ints | None, spec: TableSpec, reading: Readin
     if transpose:
         numbers = np.flatnonzero(cells.kinds.any(0)) + 1
         cells = cells.transposed().rows(numbers - 1)
-        header = _has_header(cells, np.arange(len(numbers)), spec, short=False)
+        header = _has_header(cells, np.arange(len(numbers)), spec, certain=cells.kinds[0, 0] == BLANK)
     names = cells.typed_row(0) if header else [""] * cells.shape[1]
     reading = reading.model_copy(update={"header": header, "decimal": cells.decimal, "transposed": transpose})
     return Sheet(cells.rows(slice(header, None)), names, reading, row_numbers=numbers[header:], notes=notes)
@@ -83,14 +83,14 @@ class _Grid:
             end -= 1
         return rows[:end]
 
-    def without_title(self, rows: Ints) -> Ints:
+    def without_title(self, rows: Ints, transpose: bool) -> Ints:
         for start, row in enumerate(rows[: min(MARGIN, len(rows) - 1)]):
             if self.sparse[row] or 2 * self.lengths[row] < self.length:
                 continue
-            # A title can hold separators. It then shows by the proper header below it.
-            below = rows[start + 1]
-            odd = self.filled[row] < self.filled[below] or self.extents[row] > self.length
-            if not ((odd or self.commented(rows[start : start + 1])[0]) and self._header_follows(rows[start + 1 :])):
+            # A title can hold separators. It then shows by the proper header below it, except with features
+            # in rows, where a row of words may be the labels.
+            odd = self.extents[row] != self.extents[rows[start + 1]] or self.commented(rows[start : start + 1])[0]
+            if transpose or not (odd and self._header_follows(rows[start + 1 :])):
                 return rows[start:]
         return rows
 
@@ -152,11 +152,11 @@ def names_rows(cells: Cells, column: int) -> bool:
     return len(set(cells.typed(np.arange(len(kinds)), column))) == len(kinds)
 
 
-def _has_header(cells: Cells, rows: Ints, spec: TableSpec, short: bool) -> bool:
+def _has_header(cells: Cells, rows: Ints, spec: TableSpec, certain: bool) -> bool:
     """Each column votes on whether its first cell is like the others. A split vote is put to the user."""
     if spec.read.header is not None:
         return spec.read.header
-    if short or len(rows) == 1:
+    if certain or len(rows) == 1:
         return True
     named, unnamed = _numeric_votes(cells, rows)
     if named > unnamed:

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from wolfsift.arrays import Floats, Ints
 from wolfsift.data.cells import CHUNK_CELLS, as_slice, counted, quoted
@@ -15,7 +16,7 @@ from wolfsift.data.spec import TableSpec
 from wolfsift.data.summary import LISTED_CATEGORICAL, LISTED_IGNORED, Ignored, TableSummary
 from wolfsift.data.table import Table
 from wolfsift.errors import InvalidInput
-from wolfsift.limits import DEFAULT_LIMITS, Limits
+from wolfsift.limits import DEFAULT_LIMITS, SMALL_BYTES, Limits
 
 
 def read_table(data: Any, spec: TableSpec, y: Any = None, *, limits: Limits = DEFAULT_LIMITS) -> Table:
@@ -63,6 +64,8 @@ def read_table(data: Any, spec: TableSpec, y: Any = None, *, limits: Limits = DE
     )
     numbers = sheet.cells.numbers
     del sheet  # Its text is as large as the values that are about to be made.
+    if numbers.nbytes > SMALL_BYTES:
+        pa.default_memory_pool().release_unused()
     table = Table(
         _gather(numbers, usable), categorical, np.flatnonzero(uses == Use.FEATURE), names, labels, groups, summary
     )

@@ -54,24 +54,21 @@ def _hash_rows(values: Floats, rows: Ints) -> Ints:
     return hashes.view(np.int64)
 
 
+@np.errstate(all="ignore")
 def _copies_of_label(table: Table) -> Ints:
     """Features that are the classes under other names, or the target in other units."""
     values, labels = table.values, table.labels
-    step = max(1, len(labels) // GLANCE)
-    with np.errstate(all="ignore"):
-        if table.classes:
-            low, high = _class_ranges(values[:, ::step], labels[::step])
-            suspects = np.flatnonzero(~(low < high).any(1))
-            low, high = _class_ranges(values[suspects], labels)
-            return suspects[(low == high).all(1) & (np.diff(np.sort(low)) > 0).all(1)]
-        suspects = np.flatnonzero(~(_squared_correlations(values[:, ::step], labels[::step]) < 0.99))
-        return suspects[_squared_correlations(values[suspects], labels) > 0.999999]
-
-
-def _class_ranges(values: Floats, labels: Ints) -> tuple[Floats, Floats]:
-    order = np.argsort(labels, kind="stable")
-    values, starts = values[:, order], np.unique(labels[order], return_index=True)[1]
-    return np.fmin.reduceat(values, starts, axis=1), np.fmax.reduceat(values, starts, axis=1)
+    glance = np.arange(len(labels))[:: -max(1, len(labels) // (GLANCE // 2))]
+    if table.classes:
+        order = np.argsort(labels, kind="stable")
+        starts = np.flatnonzero(np.diff(labels[order], prepend=-1))
+        gaps = values.take(glance, 1) - values.take(order[starts][labels[glance]], 1)
+        suspects = np.flatnonzero(~(np.abs(gaps) > 0).any(1))
+        by_class = values[np.ix_(suspects, order)]
+        low, high = np.fmin.reduceat(by_class, starts, axis=1), np.fmax.reduceat(by_class, starts, axis=1)
+        return suspects[(low == high).all(1) & (np.diff(np.sort(low)) > 0).all(1)]
+    suspects = np.flatnonzero(~(_squared_correlations(values.take(glance, 1), labels[glance]) < 0.99))
+    return suspects[_squared_correlations(values[suspects], labels) > 0.999999]
 
 
 def _squared_correlations(values: Floats, labels: Floats) -> Floats:

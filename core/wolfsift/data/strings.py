@@ -19,9 +19,8 @@ def strings(texts: Sequence[str]) -> Strings:
     sizes = map(len, texts if joined.isascii() else map(str.encode, texts))
     offsets = np.zeros(len(texts) + 1, np.int64)
     np.cumsum(np.fromiter(sizes, np.int64, len(texts)), out=offsets[1:])
-    return pa.LargeStringArray.from_buffers(len(texts), pa.py_buffer(offsets), pa.py_buffer(joined.encode())).cast(
-        pa.string()
-    )
+    wide = pa.LargeStringArray.from_buffers(len(texts), pa.py_buffer(offsets), pa.py_buffer(joined.encode()))
+    return wide.cast(pa.string())  # Raises where 32-bit offsets would wrap round.
 
 
 def to_numpy(array: Any) -> NDArray[Any]:
@@ -59,7 +58,11 @@ def take_across(chunks: Sequence[Strings], places: Ints) -> Strings:
 
 
 def factorize(texts: Strings) -> tuple[Strings, Ints]:
-    """The distinct texts in sorted order, and each text's place among them."""
+    """The distinct texts in sorted order, and each text's place among them.
+
+    Texts that only Unicode tells apart, as by the kind of space or the way an accent is stored, are the same.
+    """
     encoded = texts.dictionary_encode()
-    order = to_numpy(pc.sort_indices(encoded.dictionary)).astype(np.int64)
-    return take(encoded.dictionary, order), np.argsort(order)[to_numpy(encoded.indices)]
+    normal = pc.utf8_normalize(encoded.dictionary, "NFKC").dictionary_encode()
+    order = to_numpy(pc.sort_indices(normal.dictionary)).astype(np.int64)
+    return take(normal.dictionary, order), np.argsort(order)[to_numpy(normal.indices)][to_numpy(encoded.indices)]

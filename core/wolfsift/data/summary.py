@@ -9,6 +9,7 @@ from wolfsift.data.spec import Decimal, Task
 LISTED_IGNORED = 1000
 LISTED_CATEGORICAL = 100
 
+Compression = Literal["gzip", "zip"]
 Format = Literal["text", "xlsx", "parquet", "arff", "libsvm", "mat", "npz", "dataframe", "array", "inline"]
 
 
@@ -26,7 +27,7 @@ class Reading(_Described):
     """How the data was read. What does not apply to the format is null."""
 
     format: Format
-    compression: Literal["gzip", "zip"] | None = None
+    compression: Compression | None = None
     encoding: str | None = None
     separator: str | None = None
     decimal: Decimal | None = None

@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, Literal
+from typing import IO, Any
 
-from charset_normalizer import from_bytes
+import chardet
 
 from wolfsift.data.cells import Sheet
 from wolfsift.data.formats.arff import is_arff, read_arff
-from wolfsift.data.formats.delimited import read_delimited
+from wolfsift.data.formats.delimited import read_fields, split_fields
 from wolfsift.data.formats.excel import read_xlsx
 from wolfsift.data.formats.libsvm import is_libsvm, read_libsvm
 from wolfsift.data.formats.matrices import read_mat, read_npy, read_npz
@@ -20,10 +20,11 @@ from wolfsift.data.formats.memory import read_in_memory
 from wolfsift.data.formats.packed import gunzip, open_zip
 from wolfsift.data.formats.parquet import read_parquet
 from wolfsift.data.spec import TableSpec
+from wolfsift.data.summary import Compression
 from wolfsift.errors import InvalidInput
 from wolfsift.limits import Limits
 
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"]
 """Among more code pages than these, a few accents in a table of numbers are too little to choose by."""
 SUPPORTED = "Wolfsift reads delimited text, xlsx, Parquet, ARFF, LIBSVM, .mat and .npz."
 _NOT_TEXT = f"The file is in no known format, or is text that needs read.encoding to be set. {SUPPORTED}"
@@ -57,8 +58,27 @@ def open_sheet(data: Any, spec: TableSpec, y: Any, limits: Limits) -> Sheet:
 
 
 def _read_file(data: Any, spec: TableSpec, limits: Limits) -> Sheet:
-    raw = _read_bytes(data, limits)
-    compression: Literal["gzip", "zip"] | None = None
+    raw, compression = _unpack(_read_bytes(data, limits), limits)
+    encoding, sheet = None, _read_binary(raw, spec, limits)
+    if sheet is None:
+        # Each form of a large file is let go as soon as the next exists.
+        text, encoding = _decode(raw, spec.read.encoding)
+        del raw
+        text = _tidy(text)
+        sheet = _read_marked_text(text, spec, limits)
+    if sheet is None:
+        with _reading("delimited text"):
+            fields = split_fields(text, spec.read.separator, limits)
+            del text
+            sheet = read_fields(fields, spec)
+    if encoding == "cp1252" and not spec.read.encoding:
+        sheet.notes.append("The file was read as Windows-1252. If any name looks garbled, set read.encoding.")
+    sheet.reading.compression, sheet.reading.encoding = compression, encoding
+    return sheet
+
+
+def _unpack(raw: bytes, limits: Limits) -> tuple[bytes, Compression | None]:
+    compression: Compression | None = None
     if raw.startswith(b"\x1f\x8b"):
         with _reading("gzip"):
             raw, compression = gunzip(raw, limits), "gzip"
@@ -66,19 +86,11 @@ def _read_file(data: Any, spec: TableSpec, limits: Limits) -> Sheet:
         with _reading("a zip archive, such as xlsx or .npz"), open_zip(raw, limits) as archive:
             files = [name for name in archive.namelist() if not re.search(r"/$|^__MACOSX/|\.DS_Store$", name)]
             if len(files) == 1 and not files[0].endswith(".npy"):
-                raw, compression = archive.read(files[0]), "zip"
-            elif "[Content_Types].xml" not in files and not all(name.endswith(".npy") for name in files):
+                # It may be a workbook, and so another archive. Reading that one measures it in turn.
+                return archive.read(files[0]), "zip"
+            if "[Content_Types].xml" not in files and not all(name.endswith(".npy") for name in files):
                 raise InvalidInput(f"The zip archive holds {len(files)} files. Send the table alone. {SUPPORTED}")
-    sheet = _read_binary(raw, spec, limits)
-    if sheet is None:
-        text, encoding = _decode(raw, spec.read.encoding)
-        del raw
-        sheet = _read_text(text, spec, limits)
-        sheet.reading.encoding = encoding
-        if encoding == "cp1252" and not spec.read.encoding:
-            sheet.notes.append("The file was read as Windows-1252. If any name looks garbled, set read.encoding.")
-    sheet.reading.compression = compression
-    return sheet
+    return raw, compression
 
 
 def _read_bytes(data: Any, limits: Limits) -> bytes:
@@ -121,31 +133,35 @@ def _read_binary(raw: bytes, spec: TableSpec, limits: Limits) -> Sheet | None:
     return None
 
 
-def _decode(raw: bytes, encoding: str | None) -> tuple[str, str]:
-    if encoding:
-        try:
-            return raw.decode(encoding), encoding
-        except ValueError as error:
-            raise InvalidInput(f"read.encoding: the file is not {encoding} ({error}).") from None
-    found = from_bytes(raw, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
-    if found is None:
+def _decode(raw: bytes, named: str | None) -> tuple[str, str]:
+    encoding = (
+        named
+        or chardet.detect(raw, max_bytes=len(raw) + 1, include_encodings=ENCODINGS, compat_names=False)["encoding"]
+    )
+    if encoding is None:
         raise InvalidInput(_NOT_TEXT)
-    return str(found), found.encoding.replace("_", "-")
+    try:
+        return raw.decode(encoding), encoding
+    except ValueError as error:
+        raise InvalidInput(f"The file is not {encoding} text ({error}). Set read.encoding to what it is.") from None
 
 
-def _read_text(text: str, spec: TableSpec, limits: Limits) -> Sheet:
-    if "\0" in text:
-        raise InvalidInput(_NOT_TEXT)
+def _tidy(text: str) -> str:
+    if (nul := text.find("\0")) >= 0:
+        row = text.count("\n", 0, nul) + 1
+        raise InvalidInput(f"Row {row} holds a NUL character. {_NOT_TEXT}")
     text = text.lstrip("\ufeff").rstrip("\x1a")
     if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    name, read = "delimited text", read_delimited
-    if is_arff(text):
-        name, read = "ARFF", read_arff
-    elif is_libsvm(text) and not spec.read.separator:
-        name, read = "LIBSVM", read_libsvm
-    with _reading(name):
-        return read(text, spec, limits)
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    return text
+
+
+def _read_marked_text(text: str, spec: TableSpec, limits: Limits) -> Sheet | None:
+    for name, recognises, read in (("ARFF", is_arff, read_arff), ("LIBSVM", is_libsvm, read_libsvm)):
+        if recognises(text):
+            with _reading(name):
+                return read(text, spec, limits)
+    return None
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Weka's ARFF, dense and sparse."""
 
 import re
+from typing import Any
 
 import numpy as np
 
@@ -38,7 +39,7 @@ def read_arff(text: str, spec: TableSpec, limits: Limits) -> Sheet:
     names = [name for name, _ in decoded["attributes"]]
     kinds = [kind for _, kind in decoded["attributes"]]
     numeric = np.array([kind in ("NUMERIC", "REAL") for kind in kinds])
-    numbers, others = [], []
+    numbers, others = list[Any](), list[Any]()
     for row in decoded["data"]:
         limits.check_shape(len(numbers) + 1, len(names))
         cells = np.array(row, object)
@@ -48,4 +49,4 @@ def read_arff(text: str, spec: TableSpec, limits: Limits) -> Sheet:
         raise InvalidInput("The ARFF file has no rows after @data.")
     parts = [(np.flatnonzero(numeric), np.array(numbers)), (np.flatnonzero(~numeric), np.array(others))]
     nominal = [column for column, kind in enumerate(kinds) if isinstance(kind, list)]
-    return named_sheet(parts, names, "arff", spec, categorical=nominal)
+    return named_sheet(parts, names, "arff", spec, limits, categorical=nominal)

@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
@@ -27,9 +28,20 @@ _QUOTED = re.compile(r'"[^"]*"')
 _NUMBER = re.compile(r"\s*[+-]?\d+(?:[.,]\d+)?\s*")
 
 
-def read_delimited(text: str, spec: TableSpec, limits: Limits) -> Sheet:
+class Fields(NamedTuple):
+    chunks: list[Strings]
+    lengths: Ints
+    separator: str
+
+
+def read_fields(fields: Fields, spec: TableSpec) -> Sheet:
+    cells = Cells.of_rows(fields.chunks, fields.lengths, spec.read.decimal, fields.separator)
+    return lay_out(cells, fields.lengths, spec, Reading(format="text", separator=fields.separator))
+
+
+def split_fields(text: str, separator: str | None, limits: Limits) -> Fields:
     lines = _sample_lines(text)
-    separator = spec.read.separator or _find_separator(lines)
+    separator = separator or _find_separator(lines)
     # From the first lines alone, so that too large a table is refused before it is split.
     limits.check_shape(text.count("\n") - MARGIN, _commonest_width(lines, separator)[0] - 1)
     chunks, lengths, rows, width = [], [np.empty(0, np.int64)], 0, 0
@@ -39,9 +51,7 @@ def read_delimited(text: str, spec: TableSpec, limits: Limits) -> Sheet:
         rows, width = rows + len(chunk_lengths), max(width, int(chunk_lengths.max()))
         limits.check_shape(rows - MARGIN, width - 1)
     limits.check("max_cells", rows * width / 2, "The longest row makes a table of over {} cells")
-    all_lengths = np.concatenate(lengths)
-    cells = Cells.of_rows(chunks, all_lengths, spec.read.decimal)
-    return lay_out(cells, all_lengths, spec, Reading(format="text", separator=separator))
+    return Fields(chunks, np.concatenate(lengths), separator)
 
 
 def _sample_lines(text: str) -> list[str]:
@@ -56,30 +66,30 @@ def _sample_lines(text: str) -> list[str]:
 
 
 def _find_separator(lines: list[str]) -> str:
-    """The one that most lines have equally many of and, between equals, that leaves the most cells as numbers."""
+    """Of those that most lines have equally many of, the one that leaves the most cells as numbers."""
+    agreeing = {separator: _commonest_width(lines, separator)[1] for separator in SEPARATORS}
 
-    def merit(separator: str) -> tuple[int, float]:
-        width, agreeing = _commonest_width(lines, separator)
-        cells = lines[-1][:2000].split(None if separator == " " else separator) if width > 1 else []
-        return agreeing, sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) / max(1, len(cells))
+    def merit(separator: str) -> tuple[float, int]:
+        cells = lines[len(lines) * 2 // 3][:2000].split(None if separator == " " else separator)
+        return sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) / max(1, len(cells)), agreeing[separator]
 
-    best = max(SEPARATORS, key=merit)
-    return best if merit(best)[0] else ","
+    most = max(agreeing.values())
+    return max((each for each in SEPARATORS if agreeing[each] >= 2 * most / 3), key=merit) if most else ","
 
 
 def _commonest_width(lines: list[str], separator: str) -> tuple[int, int]:
     """The commonest number of fields above 1, and how many lines have it."""
-    widths = Counter(
-        len(line.split(None, 2**21)) if separator == " " else line.count(separator) + 1
-        for line in reversed(lines)
-        if separator in line
-    )
+    widths = Counter(_count_fields(line, separator) for line in reversed(lines) if separator in line)
     del widths[1]
     return widths.most_common(1)[0] if widths else (1, 0)
 
 
+def _count_fields(line: str, separator: str, enough: int = 2**21) -> int:
+    return len(line.split(None, enough)) if separator == " " else line.count(separator) + 1
+
+
 def _split(text: str, separator: str, limits: Limits) -> Iterator[tuple[Strings, Ints]]:
-    """Blocks of cells, each with the lengths of its rows. Arrow's split knows no quotes, so it starts after the last."""
+    """Blocks of cells, each with the lengths of its rows. Arrow's split knows no quotes, so it starts past them."""
     quoted_end = (text.find("\n", text.rfind('"')) + 1 or len(text)) if '"' in text else 0
     yield from _split_quoted(_blocks(text, 0, quoted_end, separator, limits), separator)
     for block in _blocks(text, quoted_end, len(text), separator, limits):
@@ -95,10 +105,10 @@ def _blocks(text: str, start: int, stop: int, separator: str, limits: Limits) ->
     while start < stop:
         end = text.find("\n", start + BLOCK_CHARACTERS, stop) + 1 or stop
         if end - start > 2 * BLOCK_CHARACTERS:
-            line = max(start, text.rfind("\n", start, end - 1))
+            line = text[max(start, text.rfind("\n", start, end - 1)) : end]
             limits.check(
                 "max_columns",
-                (end - line) / 64 if separator == " " else text.count(separator, line, end) - 1,
+                _count_fields(line, separator, limits.max_columns + 2) - 1,
                 "A row has at least {} fields",
             )
         yield text[start:end]

@@ -24,15 +24,9 @@ def read_xlsx(raw: bytes, spec: TableSpec, limits: Limits) -> Sheet:
         book = load_workbook(io.BytesIO(raw), read_only=True, data_only=True, keep_links=False)
         for worksheet in book.worksheets:
             worksheet.reset_dimensions()  # Many programs state them wrongly.
-        if spec.read.sheet is None:
-            worksheet, *others = _likely_sheets(book.worksheets, spec)
-        else:
-            worksheet, others = (
-                book.worksheets[choose_sheet([each.title for each in book.worksheets], spec.read.sheet)],
-                [],
-            )
+        worksheet, *others = _likely_sheets(book.worksheets, spec)
         matrix = _read_cells(worksheet, limits)
-    cells = Cells.of_arrays([(np.arange(matrix.shape[1]), matrix)], spec.read.decimal)
+    cells = Cells.of_arrays([(np.arange(matrix.shape[1]), matrix)], spec.read.decimal, limits)
     sheet = lay_out(cells, None, spec, Reading(format="xlsx", sheet=worksheet.title))
     if others:
         sheet.notes.append(
@@ -44,6 +38,8 @@ def read_xlsx(raw: bytes, spec: TableSpec, limits: Limits) -> Sheet:
 
 def _likely_sheets(worksheets: list[Any], spec: TableSpec) -> list[Any]:
     """The visible worksheets that hold a table, and of those, any that name the target."""
+    if spec.read.sheet is not None:
+        return [worksheets[choose_sheet([each.title for each in worksheets], spec.read.sheet)]]
     if len(worksheets) == 1:
         return worksheets
     tables, naming = [], []
@@ -60,9 +56,11 @@ def _likely_sheets(worksheets: list[Any], spec: TableSpec) -> list[Any]:
 
 
 def _read_cells(worksheet: Any, limits: Limits) -> Any:
-    rows, width = {}, 0
+    rows, width, scanned = {}, 0, 0
     for number, row in enumerate(worksheet.values):
         limits.check("max_rows", number - MARGIN, "The worksheet has at least {} rows")
+        scanned += len(row)
+        limits.check("max_cells", scanned / 2, "The worksheet has over {} cells")
         # Formatting alone can stretch a row, or a sheet, far past its data.
         if row.count(None) < len(row):
             end = next(end for end in range(len(row), 0, -1) if row[end - 1] is not None)

@@ -29,4 +29,4 @@ def read_libsvm(text: str, spec: TableSpec, limits: Limits) -> Sheet:
     matrix = as_matrix(load_svmlight_file(io.BytesIO(text.encode()))[0], limits)
     labels = np.array(_LABEL.findall(text), object)  # As typed: +1 stays +1.
     parts = [(np.array([0]), labels[:, None]), (1 + np.arange(matrix.shape[1]), matrix)]
-    return named_sheet(parts, ["label"] + [""] * matrix.shape[1], "libsvm", spec, target=0)
+    return named_sheet(parts, ["label"] + [""] * matrix.shape[1], "libsvm", spec, limits, target=0)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wolfsift.data.cells import Sheet, listed, quoted
-from wolfsift.data.formats.confined import convert
+from wolfsift.data.confined import convert
 from wolfsift.data.formats.memory import read_matrix
 from wolfsift.data.formats.packed import open_zip
 from wolfsift.data.roles import choose_sheet, find_name

@@ -18,7 +18,7 @@ Parts = list[tuple[Ints, NDArray[Any]]]
 
 
 def read_in_memory(data: Any, y: Any, spec: TableSpec, limits: Limits) -> Sheet:
-    if isinstance(data, dict):
+    if type(data) is dict:  # A sparse matrix can be a kind of dict.
         data = InlineData.parse(data)
     if isinstance(data, InlineData):
         return read_matrix(data.X, data.y if y is None else y, "inline", spec, limits, data.feature_names)
@@ -38,7 +38,7 @@ def read_matrix(
     if names is not None and len(names) != matrix.shape[1]:
         raise InvalidInput(f"feature_names has {counted(len(names), 'name')}, and X has {matrix.shape[1]:,} columns.")
     parts, names = [(np.arange(matrix.shape[1]), matrix)], list(names or [""] * matrix.shape[1])
-    sheet = _with_labels(parts, names, y, label, source, spec)
+    sheet = _with_labels(parts, names, y, label, source, spec, limits)
     sheet.reading.transposed = spec.read.transpose
     return sheet
 
@@ -59,16 +59,16 @@ def read_frame(frame: Any, y: Any, source: Format, spec: TableSpec, limits: Limi
             categorical += places.tolist()
     if not parts:
         raise InvalidInput("The table has no columns.")
-    sheet = _with_labels(parts, list(map(str, frame.columns.tolist())), y, "y", source, spec)
+    sheet = _with_labels(parts, list(map(str, frame.columns.tolist())), y, "y", source, spec, limits)
     sheet.categorical, sheet.reading.transposed = categorical, spec.read.transpose
     return sheet
 
 
-def named_sheet(parts: Parts, names: list[str], source: Format, spec: TableSpec, **marks: Any) -> Sheet:
+def named_sheet(parts: Parts, names: list[str], source: Format, spec: TableSpec, limits: Limits, **marks: Any) -> Sheet:
     """For formats whose rows are samples by definition."""
     if spec.read.transpose:
         raise InvalidInput(f"read.transpose does not apply to {source.upper()}, whose rows are always samples.")
-    return Sheet(Cells.of_arrays(parts, "."), names, Reading(format=source), **marks)
+    return Sheet(Cells.of_arrays(parts, ".", limits), names, Reading(format=source), **marks)
 
 
 def as_matrix(data: Any, limits: Limits) -> NDArray[Any]:
@@ -81,7 +81,7 @@ def as_matrix(data: Any, limits: Limits) -> NDArray[Any]:
                 raise InvalidInput(f"X[{number}] has {counted(len(row), 'cell')}, where X[0] has {len(data[0]):,}.")
         data = np.array(data, object)
     elif np.ma.isMaskedArray(data):
-        data = np.where(np.ma.getmaskarray(data), None, data.data)
+        data = np.array(data.tolist(), object)  # Masked cells become None.
     matrix = np.asarray(data)
     if matrix.ndim != 2 or not matrix.shape[0]:
         raise InvalidInput(f"The data must be a table with rows and columns; its shape is {matrix.shape}.")
@@ -91,7 +91,9 @@ def as_matrix(data: Any, limits: Limits) -> NDArray[Any]:
     return matrix.view(np.uint8) if matrix.dtype == bool else matrix
 
 
-def _with_labels(parts: Parts, names: list[str], y: Any, label: str, source: Format, spec: TableSpec) -> Sheet:
+def _with_labels(
+    parts: Parts, names: list[str], y: Any, label: str, source: Format, spec: TableSpec, limits: Limits
+) -> Sheet:
     """Labels that come apart become the last column."""
     names, target = [name.strip() for name in names], None
     if y is not None:
@@ -107,7 +109,7 @@ def _with_labels(parts: Parts, names: list[str], y: Any, label: str, source: For
                 raise InvalidInput("Give the labels once: as y, or as the column that target names.")
             label = spec.target if isinstance(spec.target, str) else label
         parts, names = [*parts, (np.array([target]), labels.reshape(rows, 1))], [*names, label]
-    return Sheet(Cells.of_arrays(parts, spec.read.decimal), names, Reading(format=source), target)
+    return Sheet(Cells.of_arrays(parts, spec.read.decimal, limits), names, Reading(format=source), target)
 
 
 def _transposed(frame: Any, labelled: bool) -> Any:

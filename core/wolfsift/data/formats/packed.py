@@ -5,7 +5,7 @@ import io
 import zipfile
 from typing import IO
 
-from isal.igzip import IGzipFile
+from isal import igzip
 
 from wolfsift.errors import InvalidInput
 from wolfsift.limits import SMALL_BYTES, Limits
@@ -14,7 +14,7 @@ PIECE = 2**20
 
 
 def gunzip(raw: bytes, limits: Limits) -> bytes:
-    with IGzipFile(fileobj=io.BytesIO(raw)) as stream:
+    with igzip.open(io.BytesIO(raw)) as stream:  # type: ignore[no-untyped-call]
         content = stream.read(SMALL_BYTES)
         size = _measure(stream, len(content), len(raw), limits)
         if size == len(content):

@@ -3,7 +3,7 @@
 import pyarrow as pa
 
 from wolfsift.data.cells import Sheet
-from wolfsift.data.formats.confined import convert
+from wolfsift.data.confined import convert
 from wolfsift.data.formats.memory import read_frame
 from wolfsift.data.spec import TableSpec
 from wolfsift.limits import Limits
