@@ -32,7 +32,9 @@ AsJson = Annotated[bool, Option("--json", help="Print JSON in place of the summa
 HtmlFile = Annotated[Path | None, Option("--html", metavar="FILE", help="Write the HTML report.")]
 
 
-def spec_fields(file: Path | None, flags: dict[str, Any], no_validation: bool, settings: list[str] | None) -> Any:
+def spec_fields(
+    file: Path | None, flags: dict[str, Any], no_validation: bool, settings: list[str] | None
+) -> dict[str, Any]:
     """Only what the user gave: the file, then the flags (by dotted field), then each --set."""
     fields = _read_spec(file) if file else {}
     changes = [(field, value) for field, value in flags.items() if value is not None]
@@ -45,6 +47,8 @@ def spec_fields(file: Path | None, flags: dict[str, Any], no_validation: bool, s
         changes.append((field, json_or_text(value)))
     for field, value in changes:
         _assign(fields, field.split("."), value)
+    for field in fields.keys() & {"data", "dataset", "datasets"}:
+        raise InvalidInput(f"{field}: name the data on the command line, not in the spec.")
     return fields
 
 

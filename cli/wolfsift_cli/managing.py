@@ -48,10 +48,11 @@ def show(
     files.check_outputs([], html)
     with _connect(server) as client:
         work = remote.find(client, id)
+        # Waiting for work that ended badly raises its cause.
         if wait or (work.finished and work.status != "succeeded"):
             work = client.wait(work, progress=None if wait else False)
         if not work.finished:
-            printing.print_listing([work], as_json)
+            printing.print_status(work, as_json)
             if html:
                 raise NoResult("There is no report to write yet. Add --wait.")
         elif isinstance(work, Study):
@@ -73,7 +74,7 @@ def cancel(id: Id, server: flags.Server = None) -> None:
     from wolfsift_cli import printing, remote
 
     with _connect(server) as client:
-        printing.print_listing([client.cancel(remote.find(client, id))], as_json=False)
+        printing.print_status(client.cancel(remote.find(client, id)), as_json=False)
 
 
 def delete(id: Id, server: flags.Server = None) -> None:

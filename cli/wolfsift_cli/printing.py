@@ -72,6 +72,13 @@ def print_listing(works: Sequence[Job | Study], as_json: bool) -> None:
         _say("There are none.")
 
 
+def print_status(work: Job | Study, as_json: bool) -> None:
+    if as_json:
+        _json(work.model_dump(mode="json"))
+    else:
+        print_listing([work], as_json)
+
+
 def _listing_row(work: Job | Study) -> list[str]:
     if isinstance(work, Study):
         about = ", ".join(work.spec["optimizers"])

@@ -30,11 +30,9 @@ def as_form(data: Any, y: Any, fields: dict[str, Any]) -> Iterator[dict[str, Any
     else:
         from wolfsift_client.packing import pack  # Brings pandas.
 
-        name, file = pack(data, y, bool(dict(fields.get("read") or {}).get("transpose")))
-        if y is not None:
-            if fields.get("target") not in (None, -1):
-                raise InvalidInput("Give the labels once: as y, or as the column that target names.")
-            fields = fields | {"target": -1}
+        transposed = bool(dict(fields.get("read") or {}).get("transpose"))
+        name, file, target = pack(data, y, fields.get("target"), transposed)
+        fields = fields | {"target": target}
     with file:
         yield {"data": {"spec": as_json(fields)}, "files": {"file": (name, file)}}
 

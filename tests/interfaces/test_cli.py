@@ -83,6 +83,7 @@ def test_a_reports_spec_repeats_it(command):
         ((*WINE, "--set", "fitness.kk=1"), "fitness.kk: no such option"),
         ((*WINE, "--set", "seed"), "FIELD=VALUE"),
         ((*WINE, "--spec", "cancer.csv"), "JSON"),
+        ((*WINE, "--set", "data=other.csv"), "command line"),
         ((*WINE, "--bogus"), "--bogus"),
         ((*WINE, "--detach"), "--server"),
         ((*WINE, "--server", "nowhere"), "http://"),

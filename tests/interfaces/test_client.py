@@ -51,7 +51,8 @@ def stand_in():
 
 def relay(request, service):
     headers = {name: value for name, value in request.headers.items() if name != "Host"}
-    return httpx.request(request.method, service.url + request.path, headers=headers, content=request.body, timeout=60)
+    url = service.url + request.path
+    return httpx.request(request.method, url, headers=headers, content=request.body, timeout=60, trust_env=False)
 
 
 def test_importing_it_loads_neither_numba_nor_the_server():
@@ -64,12 +65,17 @@ def forms():
     X, y = planted()
     mixed = X.assign(site=pd.Categorical(["n", None, "s"] * 20), id=range(60), mix=[1, "a", None] * 20)
     mixed.loc[4, "x1"] = np.nan
+    numbers = X.astype({"x0": int})
+    numbers.insert(1, "the kind", y.map({0: "a", 1: "b"}).where(y.index != 5))
     return {
         "frame with its target": (mixed.assign(kind=y), None, {"target": "kind"}),
         "frame and labels": (mixed.set_axis(range(60, 0, -1)), y.map({0: "None", 1: "01"}), {"ignore": ["x0", 1]}),
         "repeated names": (X.set_axis(["a", "a", "kind", 3, "b", "b"], axis=1), y, {}),
         "groups": (X.assign(patient=np.arange(60) // 4), y, {"groups": "patient"}),
         "features in rows": (X.assign(kind=y).T, None, {"target": "kind", "read": {"transpose": True}}),
+        "numbers and a target among them": (numbers, None, {"target": "the kind", "ignore": [2]}),
+        "labels named X": (X, y.rename("X"), {}),
+        "long group ids": (X.assign(patient=2**60 + np.arange(60) // 4), y, {"groups": "patient"}),
         "arrays": (X.to_numpy(np.float32), y.to_numpy(bool), {"seed": np.int64(2), "require": np.array([1])}),
         "lists": (X.to_numpy().tolist(), list(X["x2"]), {"task": "regression"}),
         "sparse": (sparse.csr_array(X.clip(0).to_numpy()), y, {}),
@@ -83,7 +89,7 @@ def test_every_form_of_data_gives_the_librarys_result(client, form):
     plain = {name: value.tolist() if hasattr(value, "tolist") else value for name, value in fields.items()}
     local = wolfsift.select(data, y, optimizer=QUICK, **plain)
     assert remote.result == local.result
-    assert remote.dataset.model_dump(exclude={"read", "target"}) == local.dataset.model_dump(exclude={"read", "target"})
+    assert remote.dataset.model_dump(exclude={"read"}) == local.dataset.model_dump(exclude={"read"})
 
 
 def test_datasets_jobs_and_studies(client, folder, capsys):
