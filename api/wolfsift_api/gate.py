@@ -66,8 +66,10 @@ class Gate:
         # The route, never the path or query as typed: they could hold a key, and would make labels without end.
         route = getattr(scope.get("route"), "name", "other")
         self._timings.labels(route, status).observe(seconds)
-        if scope["method"] != "GET" or status >= 400:
-            logs.info("request", route=route, status=status, owner=scope["state"]["owner"], seconds=round(seconds, 4))
+        if status >= 400:
+            logs.info(
+                "request refused", route=route, status=status, owner=scope["state"]["owner"], seconds=round(seconds, 4)
+            )
 
 
 def _digest(secret: bytes) -> bytes:

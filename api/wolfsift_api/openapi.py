@@ -4,7 +4,7 @@ from typing import Any
 
 from fastapi import FastAPI
 from fastapi.openapi.utils import get_openapi
-from pydantic import Field
+from pydantic import BaseModel, Field
 from pydantic.json_schema import models_json_schema
 
 from wolfsift.data.inline import InlineData
@@ -14,6 +14,7 @@ from wolfsift.resources import EndEvent, IterationEvent, Problem
 from wolfsift.spec import Spec
 from wolfsift.studies.spec import StudySpec
 
+REFERENCE = "#/components/schemas/{model}"
 FILE = Field(description="The table, in any supported format.", json_schema_extra={"format": "binary"})
 EXAMPLE_DATA = {
     "X": [[5.1, 0.2], [4.9, 0.9], [4.7, 0.4], [5.0, 0.7], [7.0, 0.3], [6.4, 0.8], [6.9, 0.5], [6.5, 0.6]],
@@ -44,16 +45,26 @@ class DatasetUpload(Options):
     spec: TableSpec = TableSpec()
 
 
-def _body(model: type[Options], examples: dict[str, Any], upload: type[Options] | None = None) -> dict[str, Any]:
-    def schema(kind: type[Options]) -> dict[str, Any]:
-        return {"schema": {"$ref": f"#/components/schemas/{kind.__name__}"}}
+def _schema(model: type[BaseModel]) -> dict[str, str]:
+    return {"$ref": REFERENCE.format(model=model.__name__)}
 
-    content = {"application/json": schema(model) | {"examples": {name: {"value": v} for name, v in examples.items()}}}
+
+def _body(model: type[Options], examples: dict[str, Any], upload: type[Options] | None = None) -> dict[str, Any]:
+    shown = {name: {"value": example} for name, example in examples.items()}
+    content: dict[str, Any] = {"application/json": {"schema": _schema(model), "examples": shown}}
     if upload:
-        content["multipart/form-data"] = schema(upload) | {"encoding": {"spec": {"contentType": "application/json"}}}
+        encoding = {"spec": {"contentType": "application/json"}}
+        content["multipart/form-data"] = {"schema": _schema(upload), "encoding": encoding}
     return {"requestBody": {"required": True, "content": content}}
 
 
+def _event(name: str, model: type[BaseModel]) -> dict[str, Any]:
+    data = {"type": "string", "contentMediaType": "application/json", "contentSchema": _schema(model)}
+    fields = {"id": {"type": "string"}, "event": {"const": name}, "data": data}
+    return {"type": "object", "properties": fields, "required": list(fields)}
+
+
+EVENT = {"oneOf": [_event("iteration", IterationEvent), _event("end", EndEvent)]}
 JOB_BODY = _body(
     JobRequest,
     {
@@ -82,9 +93,8 @@ def describe(app: FastAPI, keyed: bool) -> dict[str, Any]:
         separate_input_output_schemas=False,
     )
     unseen = (JobRequest, JobUpload, DatasetRequest, DatasetUpload, StudySpec, Problem, IterationEvent, EndEvent)
-    _, schemas = models_json_schema(
-        [(model, "validation") for model in unseen], ref_template="#/components/schemas/{model}"
-    )
+    _, schemas = models_json_schema([(model, "validation") for model in unseen], ref_template=REFERENCE)
+    document["paths"]["/jobs/{id}/events"]["get"]["responses"]["200"]["content"]["text/event-stream"]["schema"] = EVENT
     components = document["components"]
     components["schemas"] = dict(sorted((schemas["$defs"] | components["schemas"]).items()))
     components["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}

@@ -50,7 +50,9 @@ def create(backend: Backend, owner: str, table: NewTable) -> Dataset:
         sql.execute(update(datasets).where(datasets.c.id == dataset.id).values(kept=True))
         return dataset
 
-    return despite_races(lambda: store(backend, owner, table, keep))
+    dataset = despite_races(lambda: store(backend, owner, table, keep))
+    logs.info("dataset stored", dataset=dataset.id, owner=owner)
+    return dataset
 
 
 def store(backend: Backend, owner: str, table: NewTable, use: Callable[[Connection, Dataset], Answer]) -> Answer:

@@ -1,6 +1,10 @@
 """Why the service refuses a request, besides `InvalidInput`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from wolfsift.errors import WolfsiftError
+from wolfsift_services import logs
 
 
 class NotFound(WolfsiftError):
@@ -20,3 +24,14 @@ class QueueFull(WolfsiftError):
 
 class Unavailable(WolfsiftError):
     """The database, the disk or the storage failed. The same request may work later."""
+
+
+@contextmanager
+def surviving_faults() -> Iterator[None]:
+    """For one round of a background thread, which must live to try again."""
+    try:
+        yield
+    except Unavailable:
+        pass  # Logged where it was raised.
+    except Exception:
+        logs.exception("background work failed")

@@ -56,7 +56,7 @@ def by_reference(fields: dict[str, Any]) -> Submission | None:
 
 def receive(body: Body, kind: type[TableSpec], limits: Limits, destination: Path) -> Submission:
     """Check the spec as a `kind`, read its data, and save the table at `destination`."""
-    from wolfsift.data.reader import read_table  # Brings pandas, which the API's own process does without.
+    from wolfsift.data.reader import read_table  # Brings parsers that the API's own process does without.
 
     fields = read_fields(body.spec, limits)
     if not body.upload and (submission := by_reference(fields)):

@@ -7,16 +7,19 @@ import signal
 import sys
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Mapping
 from multiprocessing.process import BaseProcess
-from typing import Any
+from typing import Any, NoReturn, Self
 
+from wolfsift.errors import WolfsiftError
 from wolfsift_services import logs
 
 LINUX = sys.platform == "linux"
 STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 RESTART_ME = 75
 """The exit status of a part that asks to be replaced."""
+START_TRIES = 3
 PR_SET_PDEATHSIG = 1
 
 # A fork starts with its parent's imports and compiled kernels, in milliseconds. On macOS it is not safe.
@@ -26,7 +29,7 @@ Part = Callable[[int | None], object]
 
 
 class Supervisor:
-    """Its process must have no threads or connections, as it forks."""
+    """It forks, so its process must have no connection open and no thread at work."""
 
     def __init__(self, log_level: str, patience: float) -> None:
         """A part that is told to stop is killed after `patience` seconds."""
@@ -35,46 +38,62 @@ class Supervisor:
         self._processes: dict[str, BaseProcess] = {}
         self._started: dict[str, float] = {}
         self._groups: list[list[str]] = []
+        self._stopping = False
 
-    def __enter__(self) -> "Supervisor":
+    def __enter__(self) -> Self:
         for stop in STOP_SIGNALS:
-            if signal.getsignal(stop) != signal.SIG_IGN or stop != signal.SIGHUP:  # As under nohup.
-                signal.signal(stop, _leave)
+            if stop != signal.SIGHUP or signal.getsignal(stop) != signal.SIG_IGN:  # nohup is respected.
+                signal.signal(stop, lambda *_: setattr(self, "_stopping", True))
         return self
 
     def __exit__(self, *_: object) -> None:
-        _ignore_stops()
         for group in reversed(self._groups):
             self._stop([self._processes[name] for name in group if name in self._processes])
 
     def add(self, parts: Mapping[str, Part]) -> None:
         """Start parts. They will be stopped together, before those that were added earlier."""
         self._groups.append(list(parts))
-        for name, part in parts.items():
-            self._parts[name] = part
+        self._parts.update(parts)
+        for name in parts:
             self._start(name, None)
 
-    def run(self, until: Callable[[], bool] | None = None) -> None:
-        """Replace parts that die, for ever or `until` a condition holds."""
-        while not (until and until()):
-            time.sleep(0.02 if until else 0.1)
-            for name, process in list(self._processes.items()):
-                status = process.exitcode
-                # The pause keeps a part that cannot start from spinning.
-                if status == RESTART_ME or (status is not None and time.monotonic() - self._started[name] > 1):
-                    logs.warning("part ended", part=name, child=process.pid, status=status)
-                    self._start(name, status)
+    def await_start(self, started: Callable[[], bool]) -> None:
+        deaths: Counter[str] = Counter()
+        while not started():
+            deaths.update(self._replace_dead(0.01))
+            if failing := [name for name, count in deaths.items() if count >= START_TRIES]:
+                raise WolfsiftError(
+                    f"The part {failing[0]!r} cannot start. See the log above, or for Redis, redis.log."
+                )
+
+    def run(self) -> NoReturn:
+        while True:
+            self._replace_dead(0.1)
+
+    def _replace_dead(self, pause: float) -> list[str]:
+        time.sleep(pause)
+        if self._stopping:
+            raise SystemExit(0)
+        replaced = []
+        for name, process in list(self._processes.items()):
+            status = process.exitcode
+            # A second between starts keeps a part that always fails from spinning.
+            if status == RESTART_ME or (status is not None and time.monotonic() - self._started[name] > 1):
+                logs.warning("part ended", part=name, child=process.pid, status=status)
+                self._start(name, status)
+                replaced.append(name)
+        return replaced
 
     def _start(self, name: str, replaced: int | None) -> None:
         arguments = (self._parts[name], replaced, os.getpid(), self._log_level)
         process = context.Process(target=_run_part, args=arguments, name=name)
-        # A stop must not fall between the fork and our note of it, or reach the child while it has our handlers.
-        signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+        # A stop must not reach the child while it still has our handlers.
+        blocked = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
         try:
             process.start()
-            self._processes[name], self._started[name] = process, time.monotonic()
         finally:
-            signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
+            signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
+        self._processes[name], self._started[name] = process, time.monotonic()
         logs.info("part started", part=name, child=process.pid)
 
     def _stop(self, processes: list[BaseProcess]) -> None:
@@ -88,23 +107,11 @@ class Supervisor:
             process.join()
 
 
-def _leave(*_: object) -> None:
-    _ignore_stops()
-    raise SystemExit(0)
-
-
-def _ignore_stops() -> None:
-    for stop in STOP_SIGNALS:
-        signal.signal(stop, signal.SIG_IGN)
-
-
 def _run_part(part: Part, replaced: int | None, parent: int, log_level: str) -> None:
-    # A terminal sends these to the whole group. The supervisor then stops the parts in order.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGHUP, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
-    stop_with_parent(parent)
+    # A terminal sends the others to the whole group. They stay blocked, so that the supervisor stops parts in order.
+    signal.pthread_sigmask(signal.SIG_SETMASK, [signal.SIGINT, signal.SIGHUP])
+    _stop_with_parent(parent)
     logs.log_as_json(log_level)
     try:
         part(replaced)
@@ -113,7 +120,7 @@ def _run_part(part: Part, replaced: int | None, parent: int, log_level: str) -> 
         raise SystemExit(1) from None
 
 
-def stop_with_parent(parent: int) -> None:
+def _stop_with_parent(parent: int) -> None:
     """Receive SIGTERM when the parent dies, even by SIGKILL."""
 
     def watch() -> None:

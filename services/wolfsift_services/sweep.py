@@ -9,10 +9,10 @@ from contextlib import suppress
 from sqlalchemy import select, true
 
 from wolfsift.resources import FINISHED
-from wolfsift_services import datasets, jobs, logs, schema, searches, studies
+from wolfsift_services import datasets, jobs, schema, searches, studies
 from wolfsift_services.backend import Backend
 from wolfsift_services.database import Now
-from wolfsift_services.errors import NotFound, Unavailable
+from wolfsift_services.errors import NotFound, surviving_faults
 
 DAY = 86400
 EXPIRED_AT_ONCE = 500
@@ -23,12 +23,8 @@ def repeat(chore: Callable[[Backend], None], backend: Backend) -> None:
 
     def loop() -> None:
         while True:
-            try:
+            with surviving_faults():
                 chore(backend)
-            except Unavailable:
-                pass
-            except Exception:
-                logs.exception("sweep failed")
             time.sleep(backend.settings.sweep_seconds)
 
     threading.Thread(target=loop, name=chore.__name__, daemon=True).start()

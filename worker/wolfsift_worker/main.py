@@ -26,13 +26,13 @@ RECONNECT_SECONDS = 0.5
 
 def run(settings: Settings, on_ready: Callable[[], object]) -> None:
     """Keep `settings.workers` processes at work until told to stop."""
+    warm_up()
+    gc.freeze()  # The collector would otherwise walk, and so copy, all that the children share.
     with Supervisor(settings.log_level, patience=3) as supervisor:
-        warm_up()
-        gc.freeze()  # The collector would otherwise walk, and so copy, all that the children share.
         family = f"{socket.gethostname()}-{new_id()}"
         ready = context.RawArray("b", settings.workers)
         supervisor.add({f"worker-{slot}": partial(_work, settings, family, ready, slot) for slot in range(len(ready))})
-        supervisor.run(until=lambda: all(ready))
+        supervisor.await_start(lambda: all(ready))
         on_ready()
         supervisor.run()
 

@@ -18,7 +18,7 @@ from wolfsift.watcher import Watcher
 from wolfsift_services import logs, searches
 from wolfsift_services.backend import Backend
 from wolfsift_services.broker import Point
-from wolfsift_services.errors import Unavailable
+from wolfsift_services.errors import Unavailable, surviving_faults
 from wolfsift_services.processes import RESTART_ME
 from wolfsift_services.searches import Claim
 
@@ -153,7 +153,7 @@ class Runner:
             running = self._running
             # Most searches are over within a tick, and cost nothing here.
             if running and time.monotonic() - running.started > TICK_SECONDS / 2:
-                with suppress(Unavailable):
+                with surviving_faults():
                     self._keep(running)
 
     def _keep(self, running: _Running) -> None:

@@ -84,7 +84,7 @@ async def stream_job_events(
 ) -> EventStream:
     """Server-sent events from the job's start: each search's `iteration` events in turn, then one `end`.
 
-    Their data are an `IterationEvent` and an `EndEvent`. A stream that closes without `end` should be resumed.
+    A stream that closes without `end` should be resumed.
     """
     position = events.Position.parse(last_event_id)
     await caller.ask(jobs.get, id)

@@ -1,5 +1,6 @@
 """The optimizers, health and metrics."""
 
+import shutil
 from functools import cache
 from types import SimpleNamespace
 from typing import Any, Literal
@@ -15,8 +16,10 @@ from wolfsift.results import Record
 from wolfsift_api.caller import Calling
 from wolfsift_api.problems import documented
 from wolfsift_services import metrics
+from wolfsift_services.errors import Unavailable
 
 router = APIRouter(tags=["service"], responses=documented(403))
+LEAST_FREE_BYTES = 2**20
 NO_KEY: dict[str, Any] = {"security": []}
 
 
@@ -49,6 +52,8 @@ def get_readiness(caller: Calling) -> Readiness:
     """The service can take jobs."""
     backend = caller.service.backend
     backend.database.check()
+    if shutil.disk_usage(backend.settings.spool).free < LEAST_FREE_BYTES:
+        raise Unavailable("The disk of the data folder is full.")
     return Readiness(redis=backend.broker.reachable())
 
 

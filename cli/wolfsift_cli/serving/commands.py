@@ -13,6 +13,7 @@ Host = Annotated[str, Option(help="The address to listen on. Any but loopback ne
 Port = Annotated[int, Option(min=0, max=65535, help="The port to listen on. 0 takes a free one.")]
 Workers = Annotated[int | None, Option(min=1, help="Searches at a time.", show_default="one for each core")]
 DataDir = Annotated[Path | None, Option(help="Where data and results are kept.", show_default="~/.wolfsift")]
+ReadyFile = Annotated[Path | None, Option(help="A file to create once the workers take jobs, for a health check.")]
 
 
 def serve(host: Host = "127.0.0.1", port: Port = 8000, workers: Workers = None, data_dir: DataDir = None) -> None:
@@ -31,12 +32,12 @@ def api(host: Host = "127.0.0.1", port: Port = 8000, data_dir: DataDir = None) -
     run_api(settings, host, port)
 
 
-def worker(workers: Workers = None, data_dir: DataDir = None) -> None:
+def worker(workers: Workers = None, data_dir: DataDir = None, ready_file: ReadyFile = None) -> None:
     """Run workers alone, on the database, Redis and storage that the WOLFSIFT_ settings name."""
     settings = _prepare(data_dir, workers=workers)
     from wolfsift_cli.serving.parts import run_workers
 
-    run_workers(settings)
+    run_workers(settings, ready_file)
 
 
 def _prepare(data_dir: Path | None, **options: Any) -> "Settings":

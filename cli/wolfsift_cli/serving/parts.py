@@ -8,9 +8,10 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
+from pathlib import Path
 from typing import IO, Any
 
-from wolfsift.errors import InvalidInput, WolfsiftError
+from wolfsift.errors import InvalidInput
 from wolfsift_cli.serving import private_redis
 from wolfsift_services import logs
 from wolfsift_services.processes import Supervisor, context
@@ -18,7 +19,6 @@ from wolfsift_services.settings import Settings, is_loopback
 
 HANDOVER_SECONDS = 8
 """The parts of a service that was killed take a moment to notice, and to let go of its folder and port."""
-REDIS_START_SECONDS = 10
 
 
 def run_everything(settings: Settings, host: str, port: int) -> None:
@@ -34,10 +34,7 @@ def run_everything(settings: Settings, host: str, port: int) -> None:
             )
             settings = settings.model_copy(update={"redis_url": f"unix://{path}"})
         _prepare_state(settings, alone=not settings.database_url)
-        deadline = time.monotonic() + REDIS_START_SECONDS
-        supervisor.run(until=lambda: not path or private_redis.answers(path) or time.monotonic() > deadline)
-        if path and not private_redis.answers(path):
-            raise WolfsiftError(f"Redis did not start. See {settings.data_dir / 'redis.log'}.")
+        supervisor.await_start(lambda: not path or private_redis.answers(path))
 
         workers_ready, api_ready = context.RawValue("b"), context.RawValue("b")
         supervisor.add(
@@ -46,7 +43,7 @@ def run_everything(settings: Settings, host: str, port: int) -> None:
                 "api": partial(_api_part, settings, listener, workers_ready, api_ready),
             }
         )
-        supervisor.run(until=lambda: bool(api_ready.value))
+        supervisor.await_start(lambda: bool(api_ready.value))
         _say_ready(listener)
         supervisor.run()
 
@@ -59,11 +56,18 @@ def run_api(settings: Settings, host: str, port: int) -> None:
         _serve_api(settings, listener, lambda: None, partial(_say_ready, listener))
 
 
-def run_workers(settings: Settings) -> None:
+def run_workers(settings: Settings, ready_file: Path | None) -> None:
+    def say_ready() -> None:
+        if ready_file:
+            ready_file.touch()
+        print(f"Wolfsift workers are ready: {settings.workers} at a time", flush=True)
+
+    if ready_file:
+        ready_file.unlink(missing_ok=True)
     _prepare_state(settings)
     from wolfsift_worker.main import run
 
-    run(settings, lambda: print(f"Wolfsift workers are ready: {settings.workers} at a time", flush=True))
+    run(settings, say_ready)
 
 
 def _workers_part(settings: Settings, ready: Any, _: int | None) -> None:
@@ -91,7 +95,7 @@ def _serve_api(settings: Settings, listener: socket.socket, *hooks: Callable[[],
 
 
 def _prepare_state(settings: Settings, alone: bool = False) -> None:
-    """Check the settings and migrate. It leaves no thread or connection, as the caller goes on to fork."""
+    """Check the settings and migrate. It leaves no connection open, as the caller goes on to fork."""
     from wolfsift_services import sweep
     from wolfsift_services.backend import Backend
     from wolfsift_services.database import Database
