@@ -1,7 +1,9 @@
 """What every format is read into, before any column has a role."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from types import NoneType
 from typing import Any, Self
 
 import numpy as np
@@ -53,15 +55,15 @@ class Cells:
         numbers, kinds = np.empty((rows, width)), np.full((rows, width), NUMBER, np.uint8)
         column_at, objects = np.full(width, NO_TEXT), list[Any]()
         for places, matrix in parts:
-            if _fits_floats(matrix):
-                numbers[:, as_slice(places)] = matrix
+            if (plain := _as_numbers(matrix)) is not None:
+                numbers[:, as_slice(places)] = plain
             else:
                 column_at[places] = len(objects) + rows * np.arange(len(places))
                 objects += (matrix.astype(str) if matrix.dtype.kind in "SMm" else matrix).T.ravel().tolist()
         given = np.array([cell if _is_number(cell) else np.nan for cell in objects], float)
         known = ~np.isnan(given)
         texts = ["" if number or cell is None else str(cell) for cell, number in zip(objects, known, strict=True)]
-        # A workbook or a Parquet file stores a text once, however many cells hold it.
+        # Parquet and sparse ARFF store a text once, however many cells hold it.
         limits.check("max_unpacked_bytes", sum(map(len, texts)), "The table's text has {} characters")
         text = [strings(texts[start : start + CHUNK_CELLS]) for start in range(0, len(texts), CHUNK_CELLS)]
         read, read_kinds, decimal = read_numbers(text, decimal)
@@ -154,11 +156,15 @@ def as_slice(which: Ints | slice) -> Ints | slice:
     return slice(which[0], which[-1] + 1)
 
 
-def _fits_floats(matrix: NDArray[Any]) -> bool:
-    """Truth values and long integers do not: as labels or groups, they must keep their spelling."""
-    if matrix.dtype.kind in "iu":
-        return bool(matrix.min(initial=0) > -EXACT_INTEGERS and matrix.max(initial=0) < EXACT_INTEGERS)
-    return matrix.dtype.kind == "f"
+def _as_numbers(matrix: NDArray[Any]) -> NDArray[Any] | None:
+    """None if any cell needs its text. Truth values and long integers do: as labels or groups, they are spelled out."""
+    if matrix.dtype.kind == "f":
+        return matrix
+    if matrix.dtype.kind in "iu" or (matrix.dtype == object and set(map(type, matrix.flat)) <= {int, float, NoneType}):
+        with suppress(OverflowError):
+            numbers = matrix.astype(float)
+            return None if (np.abs(numbers) >= EXACT_INTEGERS).any() else numbers
+    return None
 
 
 def _is_number(cell: Any) -> bool:

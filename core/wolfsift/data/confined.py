@@ -1,8 +1,8 @@
-"""Decoding MATLAB and Parquet files in a process of their own, with a cap on its memory.
+"""Decoding xlsx, MATLAB and Parquet files in a process of their own, with a cap on its memory.
 
-SciPy's reader crashes on some damaged files. Both formats compress their parts separately, and their readers
-allocate whatever a part claims to need. So the child checks the stated shape against the limits, allows itself
-only the memory that such a shape needs, and writes the data back in a plain format.
+Their readers are native code that allocates whatever a file claims to need, and some damaged files crash them.
+So the child checks the stated shape against the limits, allows itself only the memory that such a shape needs,
+and writes the data back in a plain format. It imports little, as it starts once for each file.
 """
 
 import io
@@ -22,8 +22,8 @@ SPARE_BYTES = 2**28
 BYTES_PER_CELL = 64
 
 
-def convert(source: Literal["mat", "parquet"], raw: bytes, limits: Limits) -> bytes:
-    """A MATLAB file as .npz, or a Parquet file as an Arrow stream."""
+def convert(source: Literal["xlsx", "mat", "parquet"], raw: bytes, limits: Limits) -> bytes:
+    """A workbook as JSON, a MATLAB file as .npz, or a Parquet file as an Arrow stream."""
     # Thread pools and Arrow's own allocator reserve address space by the gigabyte.
     settings = {"OPENBLAS_NUM_THREADS": "1", "ARROW_DEFAULT_MEMORY_POOL": "system", "PYTHONWARNINGS": "ignore"}
     child = subprocess.run(
@@ -38,7 +38,11 @@ def convert(source: Literal["mat", "parquet"], raw: bytes, limits: Limits) -> by
     message = child.stdout.decode(errors="replace")
     if child.returncode == TOO_LARGE:
         raise TooLarge(message)
-    raise ValueError(message if child.returncode == DAMAGED else "its reader crashed")
+    raise ValueError(
+        message
+        if child.returncode == DAMAGED
+        else "its reader crashed, or wanted far more memory than such a file needs"
+    )
 
 
 def _cap_memory(allowance: int) -> None:
@@ -52,6 +56,27 @@ def _cap_memory(allowance: int) -> None:
             resource.RLIMIT_AS, (cap if ceiling == resource.RLIM_INFINITY else min(cap, ceiling), ceiling)
         )
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
+def _convert_xlsx(raw: bytes, limits: Limits) -> Any:
+    import zipfile
+
+    from pydantic_core import to_json
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    # A worksheet is loaded as a full rectangle, however few of its cells are filled.
+    _cap_memory(BYTES_PER_CELL * sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(raw)).infolist()) // 4)
+    book = CalamineWorkbook.from_filelike(io.BytesIO(raw), load_merged_cells=False)
+    sheets, cells = {}, 0
+    for about in book.sheets_metadata:
+        if about.typ == SheetTypeEnum.WorkSheet:
+            sheet = book.get_sheet_by_name(about.name)
+            last_row, last_column = sheet.end or (0, 0)
+            cells += last_row * last_column
+            limits.check("max_cells", cells, "The workbook has at least {} cells")
+            rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+            sheets[about.name] = {"visible": about.visible == SheetVisibleEnum.Visible, "rows": rows}
+    return to_json(sheets, fallback=str)  # An error cell is spelled as in a CSV file: #N/A.
 
 
 def _convert_mat(raw: bytes, limits: Limits) -> Any:
@@ -104,7 +129,7 @@ def _convert_parquet(raw: bytes, limits: Limits) -> Any:
 
 
 def _main(source: str, limits: str) -> int:
-    decode = _convert_mat if source == "mat" else _convert_parquet
+    decode = {"xlsx": _convert_xlsx, "mat": _convert_mat, "parquet": _convert_parquet}[source]
     try:
         answer, status = decode(sys.stdin.buffer.read(), Limits.model_validate_json(limits)), 0
     except MemoryError:

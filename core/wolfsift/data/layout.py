@@ -16,7 +16,7 @@ from wolfsift.errors import InvalidInput
 MARGIN = 100
 """The most rows that a title or a footer may take."""
 SAMPLED_ROWS = 200
-SAMPLED_TEXT_COLUMNS = 30
+SAMPLED_TEXT_ROWS, SAMPLED_TEXT_COLUMNS = 10_000, 30
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 
 
@@ -31,7 +31,7 @@ def lay_out(cells: Cells, lengths: Ints | None, spec: TableSpec, reading: Readin
         above = grid.used[(grid.used < rows[0]) & grid.numeric[grid.used]]
         rows = np.concatenate([above[~grid.commented(above)], rows])
     notes = grid.describe_skipped(rows)
-    cells = cells.rows(rows).columns(slice(grid.align(rows, header)))
+    cells = cells.rows(rows).columns(slice(grid.align(rows, header, transpose)))
     numbers = rows + 1
     if transpose:
         numbers = np.flatnonzero(cells.kinds.any(0)) + 1
@@ -57,7 +57,8 @@ class _Grid:
         self.lengths = np.full(len(written), cells.shape[1]) if lengths is None else lengths
         # Weighted by cells, so that a long title cannot outvote a short table.
         self.length = int(np.bincount(self.lengths, self.filled).argmax())
-        typical = np.median(self.filled[(self.lengths == self.length) & (self.filled > 1 % self.filled.max())])
+        usual = (self.lengths == self.length) & (self.filled > 0)
+        self.extent, typical = np.median(self.extents[usual]), np.median(self.filled[usual])
         self.sparse = (2 * self.filled <= typical) & (typical > 1)
 
     def commented(self, rows: Ints) -> Bools:
@@ -69,7 +70,7 @@ class _Grid:
         return bool(self.lengths[row] == self.length - 1 and not self.numeric[row])
 
     def without_comments(self) -> Ints:
-        odd = self.used[(self.lengths[self.used] != self.length) | (self.filled[self.used] == 1)]
+        odd = self.used[((self.lengths < self.extent) | (self.extents > self.length) | (self.filled == 1))[self.used]]
         rows = np.setdiff1d(self.used, odd[self.commented(odd)], assume_unique=True)
         return rows if len(rows) else self.used
 
@@ -77,8 +78,12 @@ class _Grid:
         end = len(rows)
         while end > max(2, len(rows) - MARGIN):
             last, set_apart = rows[end - 1], rows[end - 1] - rows[end - 2] > 1
-            remark = (self.sparse[last] or self.lengths[last] != self.length) and self._opens_with_word(last)
-            if not (remark and (set_apart or not self.numeric[last])) and not self._is_total(rows[:end]):
+            brief = self.filled[last] == 1 or self.lengths[last] < self.extent
+            if set_apart:
+                remark = brief or self.sparse[last] or self.extents[last] > self.length
+            else:
+                remark = brief and not self.numeric[last]
+            if not ((remark and self._opens_with_word(last)) or self._is_total(rows[:end])):
                 break
             end -= 1
         return rows[:end]
@@ -104,7 +109,7 @@ class _Grid:
             f"starting with row {skipped[0] + 1} ({opening})."
         ]
 
-    def align(self, rows: Ints, header: bool) -> int:
+    def align(self, rows: Ints, header: bool, transpose: bool) -> int:
         """The table's width. Refuses rows that do not fit it, and moves a header that leaves out R's row names."""
         top, body = rows[0], rows[header:]
         if not len(body):
@@ -113,7 +118,7 @@ class _Grid:
             width = max(self.extents[top], int(np.median(self.extents[body])))
         else:
             width = self.extents[body[self.lengths[body] == self.length]].max(initial=1)
-        if header and self.lengths[top] == width - 1 and names_rows(self.cells.rows(body), 0):
+        if header and self.lengths[top] == width - 1 and (transpose or names_rows(self.cells.rows(body), 0)):
             for matrix, blank in ((self.cells.numbers, np.nan), (self.cells.kinds, BLANK)):
                 matrix[top] = np.append(blank, matrix[top, :-1])
             self.cells.row_at[top] -= 1
@@ -165,11 +170,11 @@ def _has_header(cells: Cells, rows: Ints, spec: TableSpec, certain: bool) -> boo
     text_columns = np.flatnonzero((cells.kinds[rows[1], :] == WORD) & (cells.kinds[rows[0], :] == WORD))
     recurring = set()
     for column in text_columns[:SAMPLED_TEXT_COLUMNS]:
-        below = set(cells.typed(rows[1:], column))
+        below = set(cells.typed(rows[1:SAMPLED_TEXT_ROWS], column))
         if first[column] in below:
             unnamed += 1
             recurring.add(column)
-        elif 2 * len(below) < len(rows):
+        elif 2 * len(below) < min(len(rows), SAMPLED_TEXT_ROWS):
             named += 1
     if isinstance(spec.target, str) and set(find_name(first, spec.target)) - recurring:
         return True

@@ -43,7 +43,7 @@ def assign_roles(sheet: Sheet, spec: TableSpec) -> Roles:
         for place, name in enumerate(names if columns else ()):
             by_name.setdefault(_folded(name), []).append(place)
         found = []
-        for column in columns:
+        for column in dict.fromkeys(columns):
             if isinstance(column, int):
                 if not 0 <= column < len(others):
                     raise InvalidInput(

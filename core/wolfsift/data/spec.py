@@ -1,5 +1,6 @@
 """The part of a spec that belongs to the dataset."""
 
+import codecs
 from typing import Literal
 
 from pydantic import Field, field_validator
@@ -8,6 +9,7 @@ from wolfsift.options import Column, Options
 
 Task = Literal["classification", "regression"]
 Decimal = Literal[".", ","]
+_ESCAPES = ("idna", "punycode", "unicode-escape", "raw-unicode-escape", "utf-7")
 
 
 class ReadOptions(Options):
@@ -37,9 +39,12 @@ class ReadOptions(Options):
     @classmethod
     def _check_encoding(cls, encoding: str | None) -> str | None:
         try:
-            "a".encode(encoding or "utf-8")
+            # Python's other codecs include compressors, and some that take quadratic time.
+            usable = "a".encode(encoding or "utf-8") and codecs.lookup(encoding or "utf-8").name not in _ESCAPES
         except (LookupError, ValueError):
-            raise ValueError(f"{encoding!r} is not a text encoding") from None
+            usable = False
+        if not usable:
+            raise ValueError(f"{encoding!r} is not a text encoding")
         return encoding
 
 

@@ -35,18 +35,22 @@ def read_arff(text: str, spec: TableSpec, limits: Limits) -> Sheet:
     )
     for pattern, replacement in _RESPELLINGS.items():
         header = re.sub(pattern, replacement, header, flags=re.IGNORECASE | re.MULTILINE)
-    decoded = arff.loads(header + body, return_type=arff.DENSE_GEN)
-    names = [name for name, _ in decoded["attributes"]]
-    kinds = [kind for _, kind in decoded["attributes"]]
-    numeric = np.array([kind in ("NUMERIC", "REAL") for kind in kinds])
     numbers, others = list[Any](), list[Any]()
-    for row in decoded["data"]:
-        limits.check_shape(len(numbers) + 1, len(names))
-        cells = np.array(row, object)
-        numbers.append(cells[numeric].astype(float))
-        others.append(cells[~numeric])
+    try:
+        decoded = arff.loads(header + body, return_type=arff.DENSE_GEN)
+        names, kinds = zip(*decoded["attributes"], strict=True)
+        numeric = np.array([kind in ("NUMERIC", "REAL") for kind in kinds])
+        for row in decoded["data"]:
+            limits.check_shape(len(numbers) + 1, len(names))
+            cells = np.array(row, object)
+            numbers.append(cells[numeric].astype(float))
+            others.append(cells[~numeric])
+    except arff.ArffException as error:
+        # Its own wording knows no line within the data, and fails on a value that holds a percent sign.
+        place = f"line {error.line}" if error.line > 0 else f"data row {len(numbers) + 1}"
+        raise ValueError(error.message.replace("line %d", place)) from None
     if not numbers:
         raise InvalidInput("The ARFF file has no rows after @data.")
     parts = [(np.flatnonzero(numeric), np.array(numbers)), (np.flatnonzero(~numeric), np.array(others))]
     nominal = [column for column, kind in enumerate(kinds) if isinstance(kind, list)]
-    return named_sheet(parts, names, "arff", spec, limits, categorical=nominal)
+    return named_sheet(parts, list(names), "arff", spec, limits, categorical=nominal)

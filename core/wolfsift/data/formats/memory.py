@@ -95,7 +95,7 @@ def _with_labels(
     parts: Parts, names: list[str], y: Any, label: str, source: Format, spec: TableSpec, limits: Limits
 ) -> Sheet:
     """Labels that come apart become the last column."""
-    names, target = [name.strip() for name in names], None
+    names, target = [_clean(name) for name in names], None
     if y is not None:
         rows, target = len(parts[0][1]), len(names)
         labels = np.array(y, object) if isinstance(y, (list, tuple)) or _is_pandas(y) else np.asarray(y)
@@ -103,13 +103,18 @@ def _with_labels(
             raise InvalidInput(
                 f"{label} must hold one label for each of the {rows:,} rows; its shape is {labels.shape}."
             )
-        label = str(getattr(y, "name", None) or label)
+        label = _clean(str(getattr(y, "name", None) or label))
         if source not in ("mat", "npz") and spec.target is not None:
             if spec.target != -1 and (isinstance(spec.target, int) or spec.target in names):
                 raise InvalidInput("Give the labels once: as y, or as the column that target names.")
             label = spec.target if isinstance(spec.target, str) else label
         parts, names = [*parts, (np.array([target]), labels.reshape(rows, 1))], [*names, label]
     return Sheet(Cells.of_arrays(parts, spec.read.decimal, limits), names, Reading(format=source), target)
+
+
+def _clean(name: str) -> str:
+    """Half a surrogate pair could be neither matched nor stored."""
+    return name.encode(errors="replace").decode().strip()
 
 
 def _transposed(frame: Any, labelled: bool) -> Any:

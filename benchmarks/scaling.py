@@ -1,0 +1,83 @@
+"""How a default job's time and memory grow with its table, through a real `wolfsift serve`.
+
+python -m benchmarks.scaling [--shapes 200x20000 200x200000 ...]
+
+Each table gets a fresh service with one worker. Memory is read from /proc, so this needs Linux.
+"""
+
+import argparse
+import json
+import re
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from tests.support import Serve
+
+SHAPES = ["200x20000", "200x200000", "20000x50", "200000x50"]
+PLANTED = 5
+COLUMNS = ["Upload and read, s", "Search, s", "API peak, MB", "Worker peak, MB"]
+
+
+def write_table(path: Path, rows: int, features: int) -> set[int]:
+    """Two classes that differ by 1.5 standard deviations in a few features. Returns which."""
+    rng = np.random.default_rng(0)
+    planted = rng.choice(features, PLANTED, replace=False)
+    with path.open("w") as file:
+        file.write(",".join(f"f{feature}" for feature in range(features)) + ",class\n")
+        for block in np.array_split(np.arange(rows), min(rows, rows * features // 10**6 + 1)):
+            values, labels = rng.normal(size=(len(block), features)), block[:, None] % 2
+            values[:, planted] += 1.5 * labels
+            np.savetxt(file, np.hstack([values, labels]), "%.5g", ",")
+    return set(planted.tolist())
+
+
+def peak_megabytes(pid: int) -> float:
+    """Summed over a process and its descendants, so pages that they share count more than once."""
+    process = Path(f"/proc/{pid}")
+    children = [int(child) for task in process.glob("task/*/children") for child in task.read_text().split()]
+    own = re.search(r"VmHWM:\s*(\d+)", (process / "status").read_text())
+    return (int(own[1]) / 1024 if own else 0) + sum(map(peak_megabytes, children))
+
+
+def measure(folder: Path, rows: int, features: int) -> tuple[list[float], str]:
+    """The figures of `COLUMNS`, and what the job found."""
+    planted = write_table(folder / "table.csv", rows, features)
+    with Serve(folder, workers=1) as service, service.client() as http, (folder / "table.csv").open("rb") as file:
+        started = time.perf_counter()
+        accepted = http.post("/jobs", files={"file": file}, data={"spec": json.dumps({"target": "class"})})
+        job, read = accepted.raise_for_status().json(), time.perf_counter()
+        while job["status"] in ("queued", "running"):
+            job = http.get(f"/jobs/{job['id']}", headers={"Prefer": "wait=60"}).raise_for_status().json()
+        ended = time.perf_counter()
+        memory = [peak_megabytes(service.child(part)) for part in ("api", "worker-0")]
+    if job["status"] != "succeeded":
+        raise SystemExit(f"The job on {rows} x {features} did not succeed: {job['error']}")
+    result = job["result"]
+    found = f"{len(planted & set(result['indices']))} of {PLANTED}, among {len(result['indices'])}"
+    return [read - started, ended - read, *memory], f"{found} | {result['held_out']['balanced_accuracy']:.3f}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--shapes", nargs="+", default=SHAPES, help="ROWSxFEATURES, in pairs of small and large")
+    shapes = parser.parse_args().shapes
+    print(f"| Rows x features | {' | '.join(COLUMNS)} | Planted features found | Held-out balanced accuracy |")
+    print("|---" * (len(COLUMNS) + 3) + "|")
+    smaller: list[float] = []
+    for number, shape in enumerate(shapes):
+        rows, features = map(int, shape.split("x"))
+        with TemporaryDirectory() as folder:
+            figures, outcome = measure(Path(folder), rows, features)
+        shown = " | ".join(f"{figure:,.{digits}f}" for figure, digits in zip(figures, (2, 2, 0, 0), strict=True))
+        print(f"| {rows:,} x {features:,} | {shown} | {outcome} |", flush=True)
+        if number % 2:
+            growth = " | ".join(f"{large / small:.1f}x" for small, large in zip(smaller, figures, strict=True))
+            print(f"| Growth | {growth} | | |")
+        smaller = figures
+
+
+if __name__ == "__main__":
+    main()

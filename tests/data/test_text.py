@@ -1,0 +1,234 @@
+"""Delimited text, as people save it."""
+
+import csv
+import gzip
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.data.samples import CSV, FRAME, ROWS, assert_same, read, with_column
+from wolfsift import InvalidInput
+
+CLEAN = read(CSV, target="class")
+HEADER, *LINES = CSV.splitlines()
+
+
+def written(**options):
+    return FRAME.to_csv(**{"index": False} | options)
+
+
+def lines(*rows):
+    return "\n".join(rows) + "\n"
+
+
+SAVED = {
+    "semicolons": written(sep=";"),
+    "tabs": written(sep="\t"),
+    "bars": written(sep="|"),
+    "spaces": written(sep=" ", na_rep="NA"),
+    "aligned": " " + written(sep="|", na_rep="?").replace("São Paulo", '"São Paulo"').replace("|", "   "),
+    "decimal commas": written(sep=";", decimal=","),
+    "quoted decimal commas": written(decimal=","),
+    "decimal commas and spaces": written(sep=" ", decimal=",", na_rep="NA"),
+    "thousands": FRAME.assign(income=FRAME.income.map("${:,.2f}".format)).to_csv(index=False),
+    "all quoted": written(quoting=csv.QUOTE_ALL),
+    "padded": CSV.replace(",", " , "),
+    "padded quotes": written(quoting=csv.QUOTE_ALL).replace(",", " , "),
+    "crlf": CSV.replace("\n", "\r\n"),
+    "cr": CSV.replace("\n", "\r"),
+    "no last newline": CSV.rstrip(),
+    "byte-order mark": CSV.encode("utf-8-sig"),
+    "windows": CSV.encode("cp1252"),
+    "excel unicode": written(sep="\t", lineterminator="\r\n").encode("utf-16"),
+    "gzip": gzip.compress(CSV.encode()),
+    "title": "My study\n\n" + CSV,
+    "padded title": "My study,,,,\nExported:,2024,,,\n,,,,\n" + CSV,
+    "title with separators": "Study, site, year, v2\n" + CSV,
+    "long title": "a title with many more words than the table has\n" + written(sep=" ", na_rep="NA"),
+    "separator hint": "sep=;\n" + written(sep=";"),
+    "comments": lines("# a, b, c, d, e", HEADER, *LINES[:5], "# checked", *LINES[5:]),
+    "empty rows": lines("", HEADER, "", *LINES[:5], ",,,,", "  ", *LINES[5:], "", ""),
+    "footer": CSV + "\nSource: the clinic, 2024\n",
+    "totals": CSV + "Total,1234,,,\n",
+    "trailing separators": CSV.replace("\n", ",\n"),
+    "trailing separator in the header": lines(HEADER + ",", *LINES),
+    "trailing separator in the rows": lines(HEADER, *(line + "," for line in LINES)),
+    "row names": written(index=True),
+    "row names without a heading": written(index=True, index_label=False),
+    "another kind of space": CSV.replace("São Paulo", "São\xa0Paulo", 1),
+    "a decomposed accent": "be\u0301nin".join(CSV.rsplit("bénin", 1)),
+    "minus signs": CSV.replace("-", "\u2212"),
+    **{
+        f"missing as {mark}": written(na_rep=mark)
+        for mark in ("NA", "n/a", "NaN", "?", "NULL", "#N/A", "-", ".", "None")
+    },
+}
+
+
+def test_the_clean_file():
+    np.testing.assert_array_equal(CLEAN.values[[0, 1, 3]], FRAME[["größe", "income", "change"]].T)
+    assert CLEAN.values[2, :3].tolist() == [0, 2, 1]
+    assert CLEAN.summary.classes == {"bénin": 12, "malin": 12}
+    assert (CLEAN.summary.categorical, CLEAN.summary.missing_cells) == (["site"], 1)
+
+
+@pytest.mark.parametrize("target", [" CLASS", -1])
+@pytest.mark.parametrize("form", SAVED)
+def test_every_form_reads_as_the_clean_file(form, target):
+    assert_same(read(SAVED[form], target=target), CLEAN)
+
+
+def test_the_summary_says_what_was_understood():
+    summary = read(gzip.compress(("Title\n" + SAVED["decimal commas"]).encode("cp1252")), target=-1).summary
+    assert summary.read.model_dump(exclude_defaults=True) == {
+        "format": "text",
+        "compression": "gzip",
+        "encoding": "cp1252",
+        "separator": ";",
+        "decimal": ",",
+        "header": True,
+    }
+    assert "row 1 ('Title')" in summary.notes[0]
+    assert "read.encoding" in summary.notes[1]
+    assert not any("read.encoding" in note for note in with_column("12" * 9).summary.notes)
+
+
+@pytest.mark.parametrize("options", [{}, {"sep": ";", "decimal": ","}, {"sep": " ", "decimal": ",", "na_rep": "?"}])
+def test_without_a_header(options):
+    table = read(written(header=False, **options), target=-1)
+    assert_same(table, CLEAN, names=False)
+    assert table.names == ["x0", "x1", "x2", "x3"]
+
+
+def test_a_first_row_that_is_mostly_missing_is_no_title():
+    assert read(lines("170,,,,malin", *LINES), target=-1).summary.rows == ROWS + 1
+
+
+def test_a_last_row_that_is_mostly_missing_is_no_footer():
+    assert read(CSV + ",,Nice,,malin\n", target=-1).summary.rows == ROWS + 1
+
+
+def test_a_table_of_words_alone():
+    body = lines(*(f"{'uvw'[row % 3]},{'pq'[row // 6]},{'ab'[row % 2]}" for row in range(12)))
+    assert read(body, target=-1).summary.rows == 12
+    assert read("shape,colour,kind\n" + body, target=-1).names == ["shape", "colour"]
+
+
+@pytest.mark.parametrize("first", ["400,410,420,430,class", "0,1,2,3,4"])
+def test_a_doubtful_first_row_is_put_to_the_user(first):
+    text = lines(first, *(f"{row % 5},{row % 3},{row % 4},{row % 7},{row % 2}" for row in range(12)))
+    with pytest.raises(InvalidInput, match=r"read\.header"):
+        read(text, target=-1)
+    assert read(text, target=-1, read={"header": True}).names == first.split(",")[:4]
+    assert read(text, target=first.split(",")[-1]).summary.rows == 12
+    assert read(text, target=-1, read={"header": False}).summary.rows == 13
+
+
+@pytest.mark.parametrize(
+    ("text", "by_point", "by_comma"), [('x,y\n"1,234",a\n5,b\n', 1234, 1.234), ("x;y\n1.234;a\n5;b\n", 1.234, 1234)]
+)
+def test_a_doubtful_decimal_mark_is_put_to_the_user(text, by_point, by_comma):
+    with pytest.raises(InvalidInput, match=r"1.234.*read\.decimal"):
+        read(text, target="y")
+    assert read(text, target="y", read={"decimal": "."}).values[0, 0] == by_point
+    assert read(text, target="y", read={"decimal": ","}).values[0, 0] == by_comma
+
+
+def test_mixed_decimal_marks_are_refused():
+    with pytest.raises(InvalidInput, match=r"'1,5'.*'2\.5'.*read\.decimal"):
+        with_column(["1,5", "2.5"])
+
+
+def test_numbers_as_spreadsheets_show_them():
+    cells = {
+        "1.234,5": 1234.5,
+        "-3,5 €": -3.5,
+        "(2,50)": -2.5,
+        "25%": 0.25,
+        "1\u202f000": 1000,
+        "1,5E-3": 0.0015,
+        "TRUE": 1,
+    }
+    assert with_column(cells).values[1].tolist() == list(cells.values())
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "empty"),
+        (HEADER, "no rows"),
+        (lines(HEADER, *LINES[:5], "1,2,Nice", *LINES[5:]), "Row 7 has 3 fields, where the table has 5"),
+        (lines(HEADER, *LINES[:5], "1,2,Nice,3,4,malin", *LINES[5:]), "Row 7 has 6 fields"),
+        (CSV + "170.5,10", "Row 26 has 2 fields"),
+        (lines("a,b,c,d", *LINES), "Row 1 has 4 fields"),
+        (CSV.replace("Nice", '"Nice', 2), "Row 4 has a quote"),
+        (CSV.replace(",", ":"), r"read\.separator"),
+        (CSV.encode("utf-16-le"), r"read\.encoding"),
+    ],
+)
+def test_what_cannot_be_read_is_named(text, message):
+    with pytest.raises(InvalidInput, match=message):
+        read(text, target=-1)
+
+
+def test_options_settle_what_cannot_be_found():
+    assert_same(read(CSV.replace(",", ":"), target=-1, read={"separator": ":"}), CLEAN)
+    cyrillic = "вес,класс\n1,да\n2,нет\n".encode("cp1251")
+    with pytest.raises(InvalidInput, match=r"read\.encoding"):
+        read(cyrillic, target="класс")
+    assert read(cyrillic, target="класс", read={"encoding": "cp1251"}).classes == ["да", "нет"]
+    with pytest.raises(InvalidInput, match="not a text encoding"):
+        read(CSV, read={"encoding": "zlib"})
+    with pytest.raises(InvalidInput, match="not a text encoding"):
+        read(CSV, read={"encoding": "punycode"})
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("µg °C", "cp1252"), ("€", "cp1252"), ("✅", "utf-8"), ("à", "utf-8")])
+def test_a_few_accents_among_many_numbers(name, encoding):
+    text = "x,y\n" + "1,a\n2,b\n" * 30_000 + f"3,{name}\n"
+    assert read(text.encode(encoding), target="y").classes == ["a", "b", name]
+
+
+@pytest.mark.parametrize("corner", ["gene\t", "\t", ""])
+def test_genes_in_rows(corner):
+    text = lines("Expression", corner + "T\tT\tN\tN", "p53\t1\t2\t3\t5", "p53\t4\t3\t1\t1", "myc\t0\t1\t0\t2")
+    table = read(text, target=0, ignore=[2], read={"transpose": True})
+    assert (table.names, table.summary.classes) == (["p53", "p53", "myc"], {"N": 2, "T": 2})
+    assert table.values.tolist() == [[1, 2, 3, 5], [4, 3, 1, 1]]
+
+
+def test_genes_in_rows_below_a_row_of_labels():
+    text = lines(",s1,s2,s3,s4", "class,T,T,N,N", "p53,1,2,3,5", "myc,0,1,0,2")
+    table = read(text, target="class", read={"transpose": True})
+    assert (table.positions.tolist(), table.labels.tolist()) == ([1, 2], [1, 1, 0, 0])
+    with pytest.raises(InvalidInput, match=r"read\.transpose"):
+        read(text, target="class")
+
+
+def test_cells_keep_their_places_across_blocks():
+    values = np.random.default_rng(0).normal(size=(3000, 50)).round(5)
+    labels = ['"two\nlines"' if row == 1500 else "ab"[row % 2] for row in range(len(values))]
+    text = lines(*(",".join([*map(str, row), label]) for row, label in zip(values.tolist(), labels, strict=True)))
+    table = read(text, target=-1)
+    np.testing.assert_array_equal(table.values, values.T)
+    assert [table.classes[code] for code in table.labels] == [label.strip('"') for label in labels]
+
+
+@settings(derandomize=True, max_examples=40, deadline=None)
+@given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=2, max_size=7, unique=True))
+def test_numbers_are_read_exactly(numbers):
+    assert with_column(map(repr, numbers)).values[1].tolist() == numbers
+
+
+def test_reading_text_loads_no_heavy_library():
+    script = f"""
+import sys
+from wolfsift.data.reader import TableSpec, read_table
+read_table({SAVED["thousands"].encode()!r}, TableSpec(target="class"))
+print({{"pandas", "scipy", "sklearn", "openpyxl"}} & set(sys.modules))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
