@@ -30,7 +30,7 @@ _context = multiprocessing.get_context("forkserver")
 
 def preload() -> None:
     """Begin the slow imports, in the process that helpers will be forked from."""
-    forkserver.set_forkserver_preload([__name__, "wolfsift_services.intake", "wolfsift.data.reader", "wolfsift.spec"])
+    forkserver.set_forkserver_preload(["wolfsift_api.helper_origin"])
     forkserver.ensure_running()
 
 

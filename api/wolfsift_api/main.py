@@ -41,8 +41,10 @@ def run(
             service.news.close()
             await super().shutdown(sockets)
 
+    app = create_app(service)
+    app.url_path_for("get_metrics")  # FastAPI finishes its routes when it first has to look through them.
     config = uvicorn.Config(
-        create_app(service),
+        app,
         log_config=None,
         access_log=False,
         server_header=False,

@@ -60,8 +60,12 @@ class Database:
             raise Unavailable("The database is down, or its disk is full. Try again shortly.") from error
 
     @contextmanager
-    def transaction(self) -> Iterator[Connection]:
+    def transaction(self, durable: bool = True) -> Iterator[Connection]:
+        """One that is not `durable` survives any crash but a power cut, and on SQLite does not wait for the disk."""
         with self._turn_to_write() if self._sqlite else nullcontext(), self.connect() as sql:
+            if self._sqlite and sql.info.get("durable") != durable:
+                sql.exec_driver_sql(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+                sql.info["durable"] = durable
             sql.exec_driver_sql("BEGIN IMMEDIATE" if self._sqlite else "BEGIN")
             yield sql
             sql.commit()
@@ -143,7 +147,7 @@ def _sqlite_engine(url: URL) -> Engine:
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _: Any) -> None:
-        connection.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON")
+        connection.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
 
     return engine
 

@@ -108,7 +108,7 @@ def enqueue(sql: Connection, counts: dict[str, int]) -> None:
 
 
 def claim(backend: Backend, worker: str) -> Claim | None:
-    with backend.database.transaction() as sql:
+    with backend.database.transaction(durable=False) as sql:
         search = sql.execute(_CLAIM, {"worker": worker, "lease": backend.settings.lease_seconds}).first()
         if search is None:
             return None
@@ -143,7 +143,7 @@ def renew(backend: Backend, claim: Claim, progress: float) -> bool:
 def record(backend: Backend, claim: Claim, outcome: Outcome) -> bool:
     """Store an outcome. True if it was the job's last: then the lease goes on, until `conclude`."""
     stored = outcome.model_dump_json()
-    with backend.database.transaction() as sql:
+    with backend.database.transaction(durable=False) as sql:
         job = sql.execute(_LOCK_JOB, {"job": claim.job_id}).first()
         last = job is not None and job.done == job.searches - 1
         if not sql.execute(_WRITE, claim.key | {"outcome": stored, "state": "running" if last else "done"}).rowcount:

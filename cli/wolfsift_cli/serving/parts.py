@@ -1,6 +1,7 @@
 """Starting the service's parts, together or alone."""
 
 import fcntl
+import gc
 import signal
 import socket
 import sys
@@ -107,6 +108,7 @@ def _prepare_state(settings: Settings, alone: bool = False) -> None:
     if alone:
         sweep.take_over(backend)
     backend.close()
+    gc.freeze()  # What has been imported stays for good: no later collection, or exit, need walk it.
 
 
 def _check_exposure(settings: Settings, host: str) -> None:

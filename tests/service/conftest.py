@@ -1,0 +1,48 @@
+import os
+from contextlib import ExitStack
+
+import pytest
+
+from tests.support import Cluster
+from tests.support.servers import S3, Postgres, missing
+
+
+@pytest.fixture(scope="session")
+def need():
+    """Skips a test on a machine that lacks something. In CI it fails instead."""
+
+    def check(*needs):
+        if lacking := missing(*needs):
+            (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"needs {', '.join(lacking)}")
+
+    return check
+
+
+@pytest.fixture(scope="session")
+def postgres(need, tmp_path_factory):
+    need("postgres")
+    with Postgres(tmp_path_factory.mktemp("postgres")) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def cluster(need, postgres, tmp_path_factory):
+    """Parts that share no disk: PostgreSQL, Redis and S3, with keys."""
+    need("redis-server", "moto", "s3fs")
+    folder = tmp_path_factory.mktemp("cluster")
+    with ExitStack() as stack:
+        s3 = stack.enter_context(S3(folder))
+        keys = "ann:ann-secret, bob:bob-secret, ann:ann-newer"
+        running = stack.enter_context(Cluster(folder, postgres.new_database(), api_keys=keys, **s3.settings))
+        running.s3 = s3
+        yield running
+
+
+@pytest.fixture(params=["service", "cluster"])
+def http(request):
+    """A client of `wolfsift serve`, and then of the cluster. It leaves no job running."""
+    with request.getfixturevalue(request.param).client("ann-secret") as client:
+        yield client
+        for status in ("queued", "running"):
+            for job in client.get("/jobs", params={"status": status}).json()["items"]:
+                client.post(f"/jobs/{job['id']}/cancel")

@@ -1,0 +1,203 @@
+"""The services themselves, on real SQL, with the test in the worker's place."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.config import Config
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import event, insert, select, true
+
+import wolfsift
+from tests.support.servers import Redis
+from tests.support.work import QUICK, table
+from wolfsift import InvalidInput, Spec
+from wolfsift.data.reader import read_table
+from wolfsift.plan import Plan
+from wolfsift.search import run_search
+from wolfsift.watcher import Watcher
+from wolfsift_services import intake, jobs, schema, searches, submission, sweep
+from wolfsift_services.backend import Backend
+from wolfsift_services.database import REVISION, Database
+from wolfsift_services.errors import Unavailable
+from wolfsift_services.settings import Settings
+from wolfsift_worker.runner import Runner
+
+
+@pytest.fixture(scope="module")
+def redis(tmp_path_factory):
+    with Redis(tmp_path_factory.mktemp("redis")) as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def settings(request, tmp_path, redis):
+    url = request.getfixturevalue("postgres").new_database() if request.param == "postgres" else None
+    return Settings(data_dir=tmp_path, database_url=url, redis_url=redis.url, storage_url=None, cache_bytes=0)
+
+
+@pytest.fixture
+def backend(settings):
+    backend = Backend(settings)
+    backend.database.migrate()
+    yield backend
+    backend.close()
+
+
+def submit(backend, content=None, **fields):
+    folder = backend.settings.data_dir
+    (folder / "upload").write_bytes(content or table())
+    body = intake.Body(Spec(target="label", **QUICK | fields).model_dump_json().encode(), folder / "upload")
+    received = intake.receive(body, Spec, backend.settings, folder / "table")
+    return submission.submit_job(backend, "ann", received, None).id
+
+
+def outcome(number, **fields):
+    spec = Spec(target="label", **QUICK | fields)
+    return run_search(Plan(read_table(table(), spec), spec), number, Watcher())
+
+
+def test_replicas_migrate_together_to_the_tables_that_the_code_expects(settings):
+    replicas = [Database(settings, patience=None) for _ in range(4)]
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(Database.migrate, replicas))
+    with replicas[0].connect() as sql:
+        assert compare_metadata(MigrationContext.configure(sql), schema.metadata) == []
+        sql.exec_driver_sql("UPDATE alembic_version SET version_num = '999'")
+    with pytest.raises(InvalidInput, match="later release"):
+        replicas[1].migrate()
+    for replica in replicas:
+        replica.close()
+    options = Config()
+    options.set_main_option("script_location", "wolfsift_services:migrations")
+    assert ScriptDirectory.from_config(options).get_current_head() == REVISION
+
+
+def test_each_search_is_claimed_once(backend):
+    job_id = submit(backend, runs=40)
+    with ThreadPoolExecutor(8) as pool:
+        claims = list(pool.map(lambda worker: searches.claim(backend, str(worker)), range(48)))
+    assert sorted(claim.number for claim in claims if claim) == list(range(40))
+    assert jobs.get(backend, "ann", job_id).status == "running"
+
+
+def test_large_jobs_alternate_and_a_small_one_goes_next(backend):
+    def take(count):
+        return [searches.claim(backend, "worker").job_id for _ in range(count)]
+
+    first = submit(backend, runs=100)
+    assert take(20) == [first] * 20
+    second = submit(backend, runs=100)
+    assert take(5) == [first, first, second, first, second]
+    small = submit(backend, runs=6)
+    assert take(11) == [first, second, first, second, *[small] * 6, first]
+
+
+def test_a_stale_attempt_writes_nothing(backend):
+    job_id = submit(backend)
+    stale = searches.claim(backend, "frozen")
+    searches.release(backend, true(), "it froze")
+    current = searches.claim(backend, "fresh")
+    before = jobs.get(backend, "ann", job_id)
+
+    assert not searches.renew(backend, stale, 0.5)
+    assert not searches.record(backend, stale, outcome(0))
+    searches.conclude(backend, stale, outcome(0), wolfsift.select(table(), target="label", **QUICK))
+    searches.fail(backend, stale, "late")
+    searches.release_worker(backend, "frozen", None)
+    assert jobs.get(backend, "ann", job_id) == before
+    assert searches.is_held(backend, current)
+
+
+def test_a_crash_before_the_report_does_not_repeat_the_last_search(backend):
+    job_id = submit(backend, runs=2)
+    claims = [searches.claim(backend, "lost") for _ in range(2)]
+    marked = [outcome(number, runs=2).model_copy(update={"seconds": 1234.0}) for number in range(2)]
+    assert [searches.record(backend, *pair) for pair in zip(claims, marked, strict=True)] == [False, True]
+    searches.release_worker(backend, "lost", "it crashed")
+    Runner(backend, "next").run_searches()
+    report = wolfsift.Report.model_validate_json(jobs.report_json(backend, "ann", job_id))
+    assert [run.seconds for run in report.runs] == [1234.0, 1234.0]
+
+
+def test_being_stopped_is_not_a_failure(backend):
+    job_id = submit(backend)
+    for _ in range(2 * backend.settings.max_attempts):
+        searches.claim(backend, "worker")
+        searches.release_worker(backend, "worker", None)
+    assert jobs.get(backend, "ann", job_id).status == "running"
+
+
+def test_the_sweep_erases_only_bytes_that_it_knows_are_left_over(backend):
+    submit(backend)
+    folder = backend.settings.data_dir / "datasets"
+    kept = {*folder.iterdir(), folder / "unknown.table", folder / "arriving.table"}
+    for file in (folder / "unknown.table", folder / "arriving.table", folder / "abandoned.table"):
+        file.touch()
+    with backend.database.transaction() as sql:
+        sql.execute(
+            insert(schema.leftovers), [{"id": "abandoned", "due": 0}, {"id": "arriving", "due": time.time() + 99}]
+        )
+    sweep.tidy(backend)
+    assert set(folder.iterdir()) == kept
+
+
+def test_storage_that_fails_leaves_no_row(backend):
+    (backend.settings.data_dir / "datasets").touch()
+    with pytest.raises(Unavailable, match="storage"):
+        submit(backend)
+    with backend.database.connect() as sql:
+        assert [sql.execute(select(each)).all() for each in (schema.jobs, schema.datasets, schema.leftovers)] == [
+            []
+        ] * 3
+
+
+def test_the_cache_of_tables_is_bounded(backend):
+    first, second = (jobs.get(backend, "ann", submit(backend, table(seed))).dataset.id for seed in (0, 1))
+    loaded = backend.storage.table(first)
+    assert backend.storage.table(first) is loaded
+    backend.storage.table(second)
+    assert backend.storage.table(first) is not loaded
+
+
+def test_no_frequent_query_scans_or_sorts_a_table(tmp_path, redis):
+    backend = Backend(Settings(data_dir=tmp_path, database_url=None, storage_url=None, redis_url=redis.url))
+    backend.database.migrate()
+    statements = []
+    with backend.database.connect() as sql:
+        event.listen(sql.engine, "before_cursor_execute", lambda *call: statements.append(call[2:4]))
+    job_id = submit(backend, runs=2)
+    Runner(backend, "worker").run_searches()
+    sweep.resume_work(backend)
+    for status in (None, "succeeded"):
+        jobs.list_(backend, "ann", status, 10, job_id)
+    queries = [each for each in statements if each[0].startswith(("SELECT", "UPDATE", "DELETE"))]
+    with backend.database.connect() as sql:
+        steps = {
+            row[3] for query, values in queries for row in sql.exec_driver_sql(f"EXPLAIN QUERY PLAN {query}", values)
+        }
+    backend.close()
+    assert len(queries) > 20
+    assert [step for step in steps - {"SCAN CONSTANT ROW"} if step.startswith(("SCAN", "USE TEMP"))] == []
+
+
+def test_postgres_urls_and_sslmode(postgres, tmp_path):
+    def migrate(url):
+        database = Database(Settings(database_url=url))
+        try:
+            database.migrate()
+        finally:
+            database.close()
+
+    rest = postgres.new_database().removeprefix("postgres")
+    for scheme in ("postgres", "postgresql", "postgresql+psycopg", "postgresql+asyncpg"):
+        migrate(f"{scheme}{rest}?sslmode=prefer")
+    migrate(f"postgres{rest}?host={postgres.data}")
+    for mode in ("require", "verify-full"):
+        with pytest.raises(Unavailable) as failure:
+            migrate(f"postgres{rest}?sslmode={mode}")
+        assert "refuses SSL" in str(failure.value.__cause__)
+    with pytest.raises(InvalidInput, match="sslmode"):
+        migrate(f"postgres{rest}?sslmode=requier")
