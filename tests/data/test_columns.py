@@ -135,6 +135,12 @@ def test_labels_are_as_typed_and_in_order(labels, classes):
     assert list(with_labels(labels).summary.classes.items()) == list(classes.items())
 
 
+def test_likely_slips_in_typing_are_noted():
+    assert notes(with_labels(["yes", "no", "Yes", "yes."])).endswith("separate classes: 'Yes', 'yes', 'yes.'.")
+    assert "separate categories in: 'x'." in notes(with_column(["male", "female"] * 9 + ["MALE"]))
+    assert "separate" not in notes(with_column(["male", "female"] * 9))
+
+
 def test_truth_values_as_labels():
     assert read(X, Y > 2).classes == read(X, (Y > 2).tolist()).classes == ["False", "True"]
 

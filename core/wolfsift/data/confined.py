@@ -66,11 +66,11 @@ def _convert_xlsx(raw: bytes, limits: Limits) -> Any:
 
     # A worksheet is loaded as a full rectangle, however few of its cells are filled.
     _cap_memory(BYTES_PER_CELL * sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(raw)).infolist()) // 4)
-    book = CalamineWorkbook.from_filelike(io.BytesIO(raw), load_merged_cells=False)
+    book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
     sheets, cells = {}, 0
     for about in book.sheets_metadata:
         if about.typ == SheetTypeEnum.WorkSheet:
-            sheet = book.get_sheet_by_name(about.name)
+            sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
             last_row, last_column = sheet.end or (0, 0)
             cells += last_row * last_column
             limits.check("max_cells", cells, "The workbook has at least {} cells")

@@ -9,7 +9,7 @@ from wolfsift.data.cells import Sheet, listed
 from wolfsift.data.layout import names_rows
 from wolfsift.data.numerals import MISSING_AMONG_NUMBERS, WORD
 from wolfsift.data.roles import Roles
-from wolfsift.data.strings import factorize, matches, strings
+from wolfsift.data.strings import factorize, loosely, matches, strings
 from wolfsift.errors import InvalidInput
 
 SHORTEST_COUNTER = 8
@@ -53,6 +53,7 @@ class Columns:
         self.uses = np.full(len(sheet.names), Use.FEATURE, np.uint8)
         self.categorical = np.zeros(len(sheet.names), bool)
         self.categorical[[*sheet.categorical, *roles.categorical]] = True
+        self._mixed, self._misspelt = list[int](), list[int]()
         self._find_ids(sheet, roles.unnamed_first)
         self.uses[roles.categorical] = Use.FEATURE
         self.uses[roles.ignored] = Use.ASKED
@@ -68,12 +69,15 @@ class Columns:
         numbers, kinds = sheet.cells.numbers, sheet.cells.kinds
         worded = (kinds == WORD).any(0)
         coded = np.flatnonzero((worded | self.categorical) & (self.uses == Use.FEATURE))
-        step, mixed = max(1, BLOCK_CELLS // len(numbers)), list[int]()
+        step = max(1, BLOCK_CELLS // len(numbers))
         for start in range(0, len(coded), step):
-            mixed += self._code(sheet, coded[start : start + step]).tolist()
-        if mixed:
-            names = listed([sheet.names[column] for column in mixed])
-            sheet.notes.append(f"Read as categories, because they mix a few numbers with recurring words: {names}.")
+            self._code(sheet, coded[start : start + step])
+        for columns, remark in (
+            (self._mixed, "Read as categories, because they mix a few numbers with recurring words"),
+            (self._misspelt, "Values that differ only in letter case or a final stop count as separate categories in"),
+        ):
+            if columns:
+                sheet.notes.append(f"{remark}: {listed([sheet.names[column] for column in columns])}.")
         low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
         feature = self.uses == Use.FEATURE
         for column in np.flatnonzero(feature & (np.isinf(low) | np.isinf(high)))[:1]:
@@ -98,8 +102,8 @@ class Columns:
         if unnamed_first and names_rows(sheet.cells, 0):
             self.uses[0] = Use.ROW_NAMES
 
-    def _code(self, sheet: Sheet, columns: Ints) -> Ints:
-        """Judge some columns that hold words or are declared categories. Returns the mixed ones that became such."""
+    def _code(self, sheet: Sheet, columns: Ints) -> None:
+        """Judge some columns that hold words, or are declared to be categories."""
         block = sheet.cells.columns(columns).transposed()
         is_word, is_number = block.kinds == WORD, ~np.isnan(block.numbers)
         vocabulary, word_codes = factorize(block.words(*np.nonzero(is_word)))
@@ -111,8 +115,8 @@ class Columns:
         keys = np.full(block.shape, np.nan)
         keys[is_number], keys[is_word] = number_codes, len(distinct) + word_codes
         codes = _rank(keys)
-        levels = np.fmax.reduce(codes, axis=1, initial=-1) + 1
-        number_levels = np.fmax.reduce(codes, axis=1, initial=-1, where=is_number) + 1
+        levels = _count_levels(codes)
+        number_levels = _count_levels(np.where(is_number, codes, np.nan))
         word_levels, words, numbers = levels - number_levels, real_word.sum(1), is_number.sum(1)
         known = is_word.sum(1) + numbers
 
@@ -132,7 +136,15 @@ class Columns:
         self.uses[columns[free]] = Use.FREE_TEXT
         self.categorical[columns] = category = declared | wordy
         sheet.cells.numbers[:, columns[category]] = codes[category].T
-        return columns[wordy & ~mostly_words & ~free]
+        self._mixed += columns[wordy & ~mostly_words & ~free].tolist()
+        loose_words, loose_codes = factorize(loosely(vocabulary))
+        if len(loose_words) < len(vocabulary):
+            keys[is_word] = len(distinct) + loose_codes[word_codes]
+            self._misspelt += columns[category & ~free & (_count_levels(_rank(keys)) < levels)].tolist()
+
+
+def _count_levels(codes: Floats) -> Floats:
+    return np.fmax.reduce(codes, axis=1, initial=-1) + 1
 
 
 def _rank(keys: Floats) -> Floats:

@@ -6,6 +6,7 @@ import numpy as np
 
 from wolfsift.arrays import Floats, Ints
 from wolfsift.data.cells import CHUNK_CELLS, counted, listed
+from wolfsift.data.strings import factorize, loosely, strings
 from wolfsift.data.table import Table
 
 GLANCE = 32
@@ -25,11 +26,9 @@ def remark_on(table: Table) -> Iterator[str]:
             "A column that copies the target makes any score meaningless. Unless it is a real measurement, "
             f"ignore it: {listed([table.names[position] for position in copies])}."
         )
-    spellings: dict[str, list[str]] = {}
-    for label in table.classes:
-        spellings.setdefault(label.casefold(), []).append(label)
-    if alike := [label for labels in spellings.values() if len(labels) > 1 for label in labels]:
-        yield f"Some labels differ only in letter case, and count as separate classes: {listed(alike)}."
+    _, codes = factorize(loosely(strings(table.classes)))
+    if alike := [table.classes[place] for place in np.flatnonzero(np.bincount(codes)[codes] > 1)]:
+        yield f"Labels that differ only in letter case or a final stop count as separate classes: {listed(alike)}."
 
 
 def _count_repeats(values: Floats) -> int:

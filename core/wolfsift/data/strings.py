@@ -57,6 +57,11 @@ def take_across(chunks: Sequence[Strings], places: Ints) -> Strings:
     return take(pa.concat_arrays(pieces), inverse)
 
 
+def loosely(texts: Strings) -> Strings:
+    """Without what a slip in typing would change. It can also be meant, as in the genotypes Aa and AA."""
+    return pc.utf8_rtrim(pc.utf8_lower(texts), ".")
+
+
 def factorize(texts: Strings) -> tuple[Strings, Ints]:
     """The distinct texts in sorted order, and each text's place among them.
 
