@@ -173,7 +173,7 @@ def main() -> None:
     keys = "calm:calm-secret,storm:storm-secret"
     with (
         TemporaryDirectory() as folder,
-        Postgres(Path(folder)) as postgres,
+        Postgres(Path(folder), fsync="on") as postgres,
         Cluster(Path(folder), postgres.new_database(), machines=2, api_keys=keys) as cluster,
     ):
         faults, figures = soak(cluster, options.jobs, options.clients, options.seed)

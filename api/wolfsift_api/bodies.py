@@ -54,7 +54,10 @@ async def read_form(request: Request, limits: Limits, destination: Path) -> Body
             async for chunk in _chunks(request):
                 received += len(chunk)
                 check_whole(received)
-                form.write(chunk) if received <= SMALL_BYTES else await run_sync(form.write, chunk)
+                if received <= SMALL_BYTES:
+                    form.write(chunk)
+                else:
+                    await run_sync(form.write, chunk)
     except FormParserError as error:
         raise HTTPException(400, f"The multipart body cannot be read: {error}.") from None
     if not form.complete:

@@ -55,8 +55,8 @@ class Service:
     backend: Backend
     helpers: Helpers
     news: News
-    slow_threads: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(16))
-    """For work that may wait on a helper or on storage, so that it cannot take the threads that polling needs."""
+    slow_threads: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(6))
+    """For work that may wait on storage. They are fewer than the database's connections, so polling always gets one."""
 
 
 @dataclass
@@ -85,13 +85,11 @@ class Caller:
         if small and (submission := intake.by_reference(intake.read_fields(raw or b"", settings))):
             return await self.slowly(accept, submission)
 
-        def receive(body: Body, table: Path) -> Answer:
-            return accept(self.service.helpers.call(intake.receive, body, kind, settings.limits, table))
-
         try:
             with TemporaryDirectory(dir=settings.spool) as folder:
                 body = await bodies.read_form(request, settings, Path(folder, "upload")) if raw is None else Body(raw)
-                return await self.slowly(receive, body, Path(folder, "table"))
+                helpers, table = self.service.helpers, Path(folder, "table")
+                return await self.slowly(accept, await helpers.run(intake.receive, body, kind, settings.limits, table))
         except OSError as error:
             raise disk_failure(error) from error
 

@@ -16,6 +16,9 @@ from multiprocessing import forkserver
 from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
 
+from anyio import CapacityLimiter
+from anyio.to_thread import run_sync
+
 from wolfsift.errors import InvalidInput, TooLarge, WolfsiftError
 from wolfsift_services import logs
 from wolfsift_services.errors import Unavailable
@@ -50,22 +53,27 @@ class Helpers:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._idle: list[_Helper] = []
-        self._places = threading.Semaphore(AT_ONCE)
+        self._places = CapacityLimiter(AT_ONCE)
+
+    async def run(self, function: Callable[..., Answer], *arguments: Any) -> Answer:
+        return await run_sync(self.call, function, *arguments, limiter=self._places)
 
     def call(self, function: Callable[..., Answer], *arguments: Any) -> Answer:
         """Blocks until a helper has the answer."""
-        with self._places:
-            helper, reusable = self._take(), False
-            try:
-                helper.pipe.send((function, arguments))
-                if not helper.pipe.poll(seconds := self._settings.max_read_seconds):
-                    raise TooLarge(f"This took over {seconds:g} seconds. Use less data, or raise max_read_seconds.")
-                answer, error, reusable = helper.pipe.recv()
-            except (EOFError, OSError):
-                logs.warning("helper died", function=function.__name__)
-                raise InvalidInput("The data crashed its reader: it is damaged, or too large for memory.") from None
-            finally:
-                self._idle.append(helper) if reusable else helper.dismiss()
+        helper, reusable = self._take(), False
+        try:
+            helper.pipe.send((function, arguments))
+            if not helper.pipe.poll(seconds := self._settings.max_read_seconds):
+                raise TooLarge(f"This took over {seconds:g} seconds. Use less data, or raise max_read_seconds.")
+            answer, error, reusable = helper.pipe.recv()
+        except (EOFError, OSError):
+            logs.warning("helper died", function=function.__name__)
+            raise InvalidInput("The data crashed its reader: it is damaged, or too large for memory.") from None
+        finally:
+            if reusable:
+                self._idle.append(helper)
+            else:
+                helper.dismiss()
         if error:
             raise error
         return answer

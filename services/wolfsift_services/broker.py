@@ -76,7 +76,12 @@ class Broker:
 
     def summon_worker(self, unless_pending: bool = False) -> None:
         """Tell one idle worker that SQL has searches for it. It summons the next if there are more."""
-        self._send(lambda: (unless_pending and self._redis.llen(QUEUE)) or self._summon())
+
+        def summon() -> None:
+            if not (unless_pending and self._redis.llen(QUEUE)):
+                self._celery.send_task(TASK, ignore_result=True)
+
+        self._send(summon)
 
     def announce(self, topics: Iterable[str]) -> None:
         if news := " ".join(topics):
@@ -89,11 +94,13 @@ class Broker:
         def append() -> None:
             sent = self._streamed.get(key, 0)
             fresh = curve[sent:]
-            batch = self._redis.pipeline(transaction=False).expire(key, STREAM_SECONDS)
+            batch = self._redis.pipeline(transaction=False)
+            batch.expire(key, STREAM_SECONDS)
             if fresh:
                 entry = f"{sent + len(fresh)}-0"
                 batch.xadd(key, {"points": json.dumps(fresh)}, entry, nomkstream=sent > 0)
-                batch.expire(key, STREAM_SECONDS).publish(CHANNEL, events_topic(job_id))
+                batch.expire(key, STREAM_SECONDS)
+                batch.publish(CHANNEL, events_topic(job_id))
             # An entry is refused while an earlier attempt's are ahead of it.
             existed, *added = batch.execute(raise_on_error=False)
             if sent and not existed:
@@ -132,9 +139,6 @@ class Broker:
         self._sender.shutdown()
         self._redis.close()
         self._celery.close()
-
-    def _summon(self) -> None:
-        self._celery.send_task(TASK, ignore_result=True)
 
     def _send(self, write: Callable[[], object]) -> None:
         self._sender.submit(self._attempt, write)

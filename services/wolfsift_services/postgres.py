@@ -5,6 +5,7 @@ import ssl
 from typing import Any
 
 import pg8000
+from pg8000 import core
 from sqlalchemy import URL
 
 from wolfsift.errors import InvalidInput
@@ -12,6 +13,20 @@ from wolfsift.errors import InvalidInput
 SSL_MODES = ("disable", "allow", "prefer", "require", "verify-ca", "verify-full")
 OPTIONS = {"host", "port", "sslmode", "sslrootcert", "sslcert", "sslkey", "application_name", "connect_timeout"}
 CONNECT_SECONDS = 3
+
+
+class _Connection(pg8000.Connection):
+    def execute_unnamed(self, statement: str, vals: Any = (), oids: Any = (), stream: Any = None) -> Any:
+        """The same messages as pg8000 sends, in one round trip in place of three."""
+        params = core.make_params(self.py_types, vals)
+        self.send_PARSE(core.NULL_BYTE, statement, oids)
+        self.send_DESCRIBE_STATEMENT(core.NULL_BYTE)
+        self.send_BIND(core.NULL_BYTE, params)
+        self.send_EXECUTE()
+        core._write(self._sock, core.SYNC_MSG)
+        core._flush(self._sock)
+        self.handle_messages(context := core.Context(statement, stream=stream))
+        return context
 
 
 class Connector:
@@ -27,7 +42,7 @@ class Connector:
     def __call__(self) -> Any:
         link = self._dial()
         try:
-            return pg8000.Connection(
+            return _Connection(
                 self._url.username or "postgres",
                 host=self._host,
                 database=self._url.database,

@@ -76,7 +76,7 @@ def submit_study(backend: Backend, owner: str, fields: dict[str, Any], key: str 
     def create(identity: dict[str, Any]) -> Study:
         study_id, settings, remedy = schema.new_id(), backend.settings, "Split the study"
         settings.check("max_queued_jobs", len(spec.datasets) * len(spec.optimizers), "The study has {} jobs", remedy)
-        rows = [
+        rows: list[dict[str, Any]] = [
             row | {"owner": owner, "study_id": study_id}
             for dataset_id in spec.datasets
             for row in _study_jobs(backend, spec, datasets.get(backend, owner, dataset_id))

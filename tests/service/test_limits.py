@@ -129,8 +129,8 @@ def test_a_reader_that_crashes_or_hangs_costs_one_request():
         Helpers(Settings(max_read_seconds=0.1)).call(time.sleep, 60)
 
 
-def test_polling_goes_on_while_uploads_are_being_read(small, http):
-    job_id = finish(http, submit(http, **QUICK))["id"]
+def test_other_requests_go_on_while_uploads_are_being_read(small, http):
+    job = finish(http, submit(http, **QUICK))
     parts = {small.pid, *(line["child"] for line in small.records("part started"))}
     readers = set(small.family()) - parts
     with ThreadPoolExecutor(20) as pool:
@@ -139,7 +139,7 @@ def test_polling_goes_on_while_uploads_are_being_read(small, http):
         try:
             uploads = [pool.submit(upload, http, "/datasets", table()) for _ in range(20)]
             eventually(lambda: len(list((small.data_dir / "spool").iterdir())) == 20)
-            assert accepted(http.get(f"/jobs/{job_id}"))["status"] == "succeeded"
+            assert finish(http, accepted(http.post("/jobs", json=job["spec"]))["id"])["result"] == job["result"]
             assert not any(each.done() for each in uploads)
         finally:
             small.signal_all(signal.SIGCONT)

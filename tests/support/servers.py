@@ -43,7 +43,7 @@ class Redis(Process):
 class Postgres(Process):
     stop_signal = signal.SIGINT  # Without waiting for clients to leave.
 
-    def __init__(self, folder):
+    def __init__(self, folder, fsync="off"):
         # PostgreSQL refuses to run as root, and its own user cannot enter pytest's folders.
         user = {"user": "postgres", "group": "postgres"} if os.getuid() == 0 else {}
         self.data, self.port, self._databases = Path(tempfile.mkdtemp(prefix="wolfsift-pg-")), free_port(), 0
@@ -53,7 +53,7 @@ class Postgres(Process):
         initdb = [programs / "initdb", "-D", self.data, "-U", "wolfsift", "-A", "trust", "-E", "UTF8", "--no-sync"]
         subprocess.run(initdb, check=True, capture_output=True, cwd=self.data, **user)
         command = [programs / "postgres", "-D", self.data, "-h", "127.0.0.1", "-p", self.port, "-k", self.data]
-        super().__init__(command, folder / "postgres.log", cwd=self.data, **user)
+        super().__init__([*command, f"--fsync={fsync}"], folder / "postgres.log", cwd=self.data, **user)
 
     def __exit__(self, *_):
         super().__exit__()

@@ -70,10 +70,10 @@ async def get_job_report(caller: Calling, id: str) -> Response:
 @router.get("/{id}/report.html", response_class=HTMLResponse)
 async def get_job_page(caller: Calling, id: str) -> HTMLResponse:
     """The report as one self-contained page. Until there is one, the job's progress."""
-    job, call = await caller.ask(jobs.get, id), caller.service.helpers.call
+    job, run = await caller.ask(jobs.get, id), caller.service.helpers.run
     if job.status != "succeeded":
-        return pages.respond(await caller.slowly(call, pages.draw_progress, job))
-    return pages.respond(await caller.slowly(call, pages.draw_job, await caller.ask(jobs.report_json, id)))
+        return pages.respond(await run(pages.draw_progress, job))
+    return pages.respond(await run(pages.draw_job, await caller.ask(jobs.report_json, id)))
 
 
 @router.get("/{id}/events", response_class=EventStream)

@@ -53,11 +53,11 @@ async def get_study_report(caller: Calling, id: str) -> Response:
 @router.get("/{id}/report.html", response_class=HTMLResponse)
 async def get_study_page(caller: Calling, id: str) -> HTMLResponse:
     """The report as one self-contained page. Until there is one, the study's progress."""
-    study, call = await caller.ask(studies.get, id), caller.service.helpers.call
+    study, run = await caller.ask(studies.get, id), caller.service.helpers.run
     if study.status != "succeeded":
-        return pages.respond(await caller.slowly(call, pages.draw_progress, study))
+        return pages.respond(await run(pages.draw_progress, study))
     names = await caller.slowly(studies.dataset_names, caller.service.backend, study)
-    return pages.respond(await caller.slowly(call, pages.draw_study, await _report(caller, id), names))
+    return pages.respond(await run(pages.draw_study, await _report(caller, id), names))
 
 
 @router.post("/{id}/cancel")
