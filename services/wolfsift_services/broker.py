@@ -74,11 +74,11 @@ class Broker:
     def reachable(self) -> bool:
         return bool(self._attempt(self._redis.ping))
 
-    def summon_worker(self, unless_pending: bool = False) -> None:
-        """Tell one idle worker that SQL has searches for it. It summons the next if there are more."""
+    def summon_worker(self) -> None:
+        """Tell one idle worker that SQL has searches for it. It summons the next, so one waiting message is enough."""
 
         def summon() -> None:
-            if not (unless_pending and self._redis.llen(QUEUE)):
+            if not self._redis.llen(QUEUE):
                 self._celery.send_task(TASK, ignore_result=True)
 
         self._send(summon)

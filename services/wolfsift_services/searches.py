@@ -7,7 +7,8 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, bindparam, case, exists, func, insert, select, tuple_, update
 
 from wolfsift.outcome import Outcome
-from wolfsift.results import Report
+from wolfsift.resources import Status
+from wolfsift.results import Report, Result
 from wolfsift_services import jobs as job_service
 from wolfsift_services import logs, metrics
 from wolfsift_services.backend import Backend
@@ -166,7 +167,12 @@ def other_outcomes(backend: Backend, claim: Claim) -> list[Outcome]:
 def conclude(backend: Backend, claim: Claim, outcome: Outcome, report: Report) -> None:
     """Finish the last search, and with it the job."""
     report = report.model_copy(update={"spec": json.loads(claim.spec)})
-    results = {"done": claim.searches, "result": report.result.model_dump_json(), "report": report.model_dump_json()}
+    results: dict[str, Any] = {
+        "done": claim.searches,
+        "result": report.result.model_dump_json(),
+        "report": report.model_dump_json(),
+    }
+    Result.model_validate_json(results["result"])  # One that could not be read back would break every listing.
     _end_job(backend, claim, {"state": "done", "outcome": outcome.model_dump_json()}, "succeeded", results)
 
 
@@ -174,7 +180,7 @@ def fail(backend: Backend, claim: Claim, error: str) -> None:
     _end_job(backend, claim, {"worker": None}, "failed", {"error": error.replace("\0", "")})
 
 
-def _end_job(backend: Backend, claim: Claim, search: dict[str, Any], status: Any, values: dict[str, Any]) -> None:
+def _end_job(backend: Backend, claim: Claim, search: dict[str, Any], status: Status, values: dict[str, Any]) -> None:
     with backend.database.transaction() as sql:
         sql.execute(_LOCK_JOB, {"job": claim.job_id}).all()
         if not sql.execute(_WRITE, claim.key | search).rowcount:

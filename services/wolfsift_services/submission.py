@@ -156,7 +156,7 @@ def _once(
                     if earlier.fingerprint != fingerprint:
                         raise InvalidInput("This Idempotency-Key was used with another request. Choose a new key.")
                     return read(sql, owner, earlier.id)
-        resource = create({"owner": owner, "idempotency_key": key, "fingerprint": fingerprint})
+        resource = create({"owner": owner, "idempotency_key": key or None, "fingerprint": fingerprint})
         backend.broker.summon_worker()
         return resource
 

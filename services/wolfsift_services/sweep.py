@@ -34,7 +34,7 @@ def resume_work(backend: Backend) -> None:
     searches.release(backend, schema.searches.c.lease_until < Now(), "its worker stopped answering")
     with backend.database.connect() as sql:
         if sql.scalar(select(searches.ANY_WAITING)):
-            backend.broker.summon_worker(unless_pending=True)
+            backend.broker.summon_worker()
 
 
 def tidy(backend: Backend) -> None:

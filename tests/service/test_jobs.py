@@ -147,6 +147,11 @@ def test_concurrent_retries_under_one_key_make_one_job(http):
     assert "Idempotency-Key" in refusal(upload(http, "/jobs", table(seed=12), key, **QUICK), 422)
 
 
+def test_an_empty_key_is_no_key(http):
+    first, second = (accepted(upload(http, "/jobs", table(), {"Idempotency-Key": ""}, **QUICK)) for _ in range(2))
+    assert first["id"] != second["id"]
+
+
 def test_the_page_runs_no_script_and_keeps_names_as_text(http):
     content = table().replace(b"g0", b"<script>alert(1)</script>")
     job_id = finish(http, submit(http, content, require=[0], **QUICK))["id"]

@@ -122,6 +122,16 @@ def test_a_crash_before_the_report_does_not_repeat_the_last_search(backend):
     assert [run.seconds for run in report.runs] == [1234.0, 1234.0]
 
 
+def test_a_result_that_could_not_be_read_back_is_not_stored(backend):
+    job_id = submit(backend, runs=2)
+    searches.record(backend, searches.claim(backend, "worker"), outcome(0, runs=2))
+    report = wolfsift.select(table(), target="label", **QUICK)
+    report.search.fitness = float("nan")
+    with pytest.raises(ValueError, match="fitness"):
+        searches.conclude(backend, searches.claim(backend, "worker"), outcome(1, runs=2), report)
+    assert jobs.get(backend, "ann", job_id).result is None
+
+
 def test_being_stopped_is_not_a_failure(backend):
     job_id = submit(backend)
     for _ in range(2 * backend.settings.max_attempts):
