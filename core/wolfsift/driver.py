@@ -56,7 +56,8 @@ class Driver:
                     answer = self._evaluate(request, probes=False)
                 request = steps.send(answer)
         except StopIteration:
-            pass
+            if len(self.curve.fitness) < self._optimizer.iterations:
+                self.stopped_by = "converged"
         except _BudgetSpent:
             if self.curve.fitness[-1:] != [self.best_cost]:
                 self._end_iteration()

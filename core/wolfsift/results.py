@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from wolfsift.data.summary import TableSummary
 
-StoppedBy = Literal["iterations", "evaluations", "seconds"]
+StoppedBy = Literal["iterations", "converged", "evaluations", "seconds"]
 Metric = Annotated[float | None, Field(exclude_if=lambda value: value is None)]
 
 

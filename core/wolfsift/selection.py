@@ -5,6 +5,7 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from wolfsift.data.reader import read_table
+from wolfsift.limits import DEFAULT_LIMITS, Limits
 from wolfsift.plan import Plan
 from wolfsift.report import assemble
 from wolfsift.results import Report
@@ -13,13 +14,15 @@ from wolfsift.spec import Spec
 from wolfsift.watcher import Watcher
 
 
-def select(data: Any, y: Any = None, *, watcher: Watcher | None = None, **fields: Any) -> Report:
+def select(
+    data: Any, y: Any = None, *, watcher: Watcher | None = None, limits: Limits = DEFAULT_LIMITS, **fields: Any
+) -> Report:
     """Select features from a file, a DataFrame or an array. The keywords are the fields of `Spec`.
 
     >>> select("genes.csv", target="class", max_features=20).names  # doctest: +SKIP
     """
     spec = Spec.parse(fields)
-    return run_plan(Plan(read_table(data, spec, y), spec), watcher or Watcher())
+    return run_plan(Plan(read_table(data, spec, y, limits=limits), spec), watcher or Watcher())
 
 
 def run_plan(plan: Plan, watcher: Watcher) -> Report:

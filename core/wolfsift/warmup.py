@@ -8,5 +8,5 @@ from wolfsift.selection import select
 def warm_up() -> None:
     rng = np.random.default_rng(0)
     rows, labels = rng.normal(size=(12, 4)), np.arange(12) % 2
-    for name in ("ibgwo4",):
+    for name in ("auto", "ibgwo4", "hgdgwo1"):
         select(rows, labels, optimizer={"name": name, "iterations": 2}, validation={"folds": 2})

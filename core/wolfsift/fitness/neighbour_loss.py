@@ -1,0 +1,145 @@
+"""A smooth stand-in for the nearest-neighbour error, with a slope along every feature.
+
+A count of errors is flat almost everywhere, and on few rows some subset brings it to zero by luck. This loss,
+from neighbourhood components analysis, goes on rewarding a wider margin between the classes.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from wolfsift.arrays import Bools, Floats, Ints, Singles
+from wolfsift.fitness.lanes import LANES, aligned_zeros
+from wolfsift.fitness.neighbours import VOTE_WORK, Neighbours
+from wolfsift.fitness.objective import Objective
+from wolfsift.fitness.sample import Sample
+from wolfsift.fitness.screen import doubts, rank_merits
+from wolfsift.fitness.soft_voting import NO_FLIP, soft_pulls, soft_votes
+
+OUTLIER = 2.5
+"""Values are clipped at this many standard deviations, so that no feature is chosen for a few extreme rows."""
+HOPELESS = 0.01
+"""Added to each row's vote for its own class, so that a mislabelled row costs a bounded amount."""
+GOOD_ENOUGH = 0.05
+"""A loss this small is no longer worth halving."""
+HEAT = 6.0
+"""The vote's temperature is this times the root of (luck x the number of features)."""
+PRICE, DOUBT_PRICE = 0.03, 0.07
+"""A feature costs the root of luck times PRICE, plus DOUBT_PRICE if it looks like noise on its own."""
+SLOPE_ROWS = 512
+"""On longer tables a slope is estimated from this many rows. Costs always use every row."""
+RANK_STEP = 0.15
+"""The share of a subset that is ranked at each step of its backward elimination."""
+_UNFLIPPED = np.array([NO_FLIP])
+
+
+class NeighbourLoss(Objective):
+    """log(1 + loss / GOOD_ENOUGH), plus a price for each feature."""
+
+    def __init__(
+        self, sample: Sample, balanced: bool, screen: bool, rng: np.random.Generator, checkpoint: Callable[[], None]
+    ) -> None:
+        super().__init__(sample.features)
+        limits = OUTLIER * np.sqrt(np.repeat(sample.variances, np.diff(sample.starts)))[:, None]
+        # A flag has no outliers: its rare value is all that it has to say.
+        lows, highs = sample.columns.min(1, keepdims=True), sample.columns.max(1, keepdims=True)
+        limits[((sample.columns == lows) | (sample.columns == highs)).all(1)] = np.inf
+        self.sample = replace(sample, columns=np.minimum(np.maximum(sample.columns, -limits), limits))
+        self.checkpoint, self._rng = checkpoint, rng
+        # Each row, or group, is a fold of its own. Shuffled, so that any block of rows is a fair sample.
+        units = np.arange(sample.rows) if sample.groups is None else np.unique(sample.groups, return_inverse=True)[1]
+        self._kernel = Neighbours(self.sample, rng.permutation(sample.rows)[units], 1, checkpoint)
+        self._regression = not sample.classes
+
+        order, stride = self._kernel.order, self._kernel.blocks * LANES
+        self._labels, self._weights = aligned_zeros(stride), np.zeros(stride, np.float32)
+        self._labels[: sample.rows] = sample.labels[order]
+        self._weights[: sample.rows] = _row_weights(sample, balanced)[order]
+
+        # The more features there are to each row, the easier it is to fit by luck, and the smoother the vote must be.
+        self.luck = math.log(1 + sample.features) / sample.rows
+        self.merits = rank_merits(sample) if screen else np.zeros(sample.features)
+        doubt = doubts(sample, self.merits) if screen else np.zeros(sample.features)
+        self.prices = math.sqrt(self.luck) * (PRICE + DOUBT_PRICE * doubt)
+        self._spreads = np.square(sample.variances, dtype=float)
+
+    def costs(self, masks: Bools, sizes: Ints) -> Floats:
+        subsets = map(np.flatnonzero, masks)
+        return np.concatenate(
+            [
+                self._losses(mask, _UNFLIPPED, self._spreads[kept].sum()) + self.prices[kept].sum()
+                for mask, kept in zip(masks, subsets, strict=True)
+            ]
+        )
+
+    def flip_costs(self, mask: Bools, features: Ints) -> Floats:
+        kept, signs = np.flatnonzero(mask), np.where(mask[features], -1, 1)
+        losses = self._losses(mask, features, self._spreads[kept].sum() + signs * self._spreads[features])
+        return losses + self.prices[kept].sum() + signs * self.prices[features]
+
+    def rank(self, mask: Bools) -> Ints:
+        mask, dropped = mask.copy(), []
+        while len(kept := np.flatnonzero(mask)) > 1:
+            least_missed = kept[self.flip_costs(mask, kept).argsort(kind="stable")[: math.ceil(RANK_STEP * len(kept))]]
+            mask[least_missed] = False
+            dropped += least_missed.tolist()
+        return np.array([*kept, *reversed(dropped)])
+
+    def slopes_along(self, features: Ints) -> Callable[[Bools], Floats]:
+        """A function from a mask to how fast the cost rises with the weight of each of `features`."""
+        kernel, part = self._kernel, self.sample.only(features)
+        values = np.zeros((len(part.columns), kernel.blocks * LANES), np.float32)
+        values[:, : part.rows] = part.columns[:, kernel.order]
+        squares = np.square(values)
+        # Per unit of variance, or under `scale: none` the largest feature would always seem the steepest.
+        per_variance = part.variances.mean() / np.maximum(part.variances, 1e-30)
+        prices = self.prices[features]
+
+        def slopes(mask: Bools) -> Floats:
+            self.checkpoint()
+            blocks, rows = np.arange(kernel.blocks), slice(None)
+            if part.rows > SLOPE_ROWS:
+                start = int(self._rng.integers((part.rows - SLOPE_ROWS) // 16 + 1)) * 16
+                blocks, rows = blocks[start // LANES :][: SLOPE_ROWS // LANES], slice(start, start + SLOPE_ROWS)
+            votes = np.empty(len(blocks) * LANES, np.float32)
+            pulls = np.zeros((values.shape[1], len(votes)), np.float32)
+            rate = float(self._rates(self._spreads[mask].sum())[0])
+            soft_pulls(kernel.layout, kernel.scratch, self._labels, self._regression, mask, rate, blocks, votes, pulls)
+            labels, weights = self._labels[rows], self._weights[rows] / max(self._weights[rows].sum(), 1e-30)
+            relief = 2 * (labels - votes) if self._regression else 1 / (votes + HOPELESS)
+            pulls *= weights * relief / (GOOD_ENOUGH + self._row_losses(votes, labels) @ weights)
+            # The sum of pull x (own - other)^2, expanded. The own^2 term drops out, as a row's pulls sum to 0.
+            by_column = squares @ pulls.sum(1) - 2 * np.einsum("cr,cr->c", values @ pulls, values[:, rows])
+            return part.per_feature(by_column) * per_variance + prices
+
+        return slopes
+
+    def _rates(self, spreads: Floats) -> Singles:
+        """The temperature follows the spread of the distances, which grows as the root of the number of features."""
+        return np.atleast_1d(1 / (HEAT * np.sqrt(self.luck * np.maximum(spreads, 1e-60)))).astype(np.float32)
+
+    def _losses(self, mask: Bools, features: Ints, spreads: Floats) -> Floats:
+        kernel, rates, rows = self._kernel, self._rates(spreads), self.sample.rows
+        votes = np.empty((len(features), kernel.blocks * LANES), np.float32)
+        for first, last in kernel.pieces(np.count_nonzero(mask) + VOTE_WORK * len(features)):
+            soft_votes(
+                kernel.layout, kernel.scratch, self._labels, self._regression, mask, features, rates, first, last, votes
+            )
+        losses = self._row_losses(votes[:, :rows].astype(float), self._labels[:rows])
+        return np.log1p(losses @ self._weights[:rows] / GOOD_ENOUGH)
+
+    def _row_losses(self, votes: np.ndarray, labels: Singles) -> np.ndarray:
+        return np.square(votes - labels) if self._regression else np.log((1 + HOPELESS) / (votes + HOPELESS))
+
+
+def _row_weights(sample: Sample, balanced: bool) -> Floats:
+    weights = np.ones(sample.rows)
+    if sample.classes:
+        class_sizes = np.bincount(sample.labels)[sample.labels]
+        # Even plain accuracy leans towards small classes, since a vote among k neighbours leans away from them.
+        weights = 1 / (class_sizes if balanced else np.sqrt(class_sizes))
+        # A row with no classmate to vote for it says nothing about any feature.
+        weights[class_sizes == 1] = 0
+    return weights / max(weights.sum(), 1e-30)

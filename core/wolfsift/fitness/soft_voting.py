@@ -1,0 +1,107 @@
+"""A smooth neighbour vote: every row of another fold takes part, with weight exp(-rate x squared distance).
+
+A ballot is 1 from a row of the same class and 0 from the rest or, in regression, the row's target.
+"""
+
+import numpy as np
+
+from wolfsift.arrays import Bools, Ints, Singles
+from wolfsift.compiled import inlined, kernel
+from wolfsift.fitness.distances import list_columns
+from wolfsift.fitness.lanes import LANES, Lanes, broadcast, load, multiply_add, splat, store, where_equal, where_less
+from wolfsift.fitness.voting import Layout, Scratch, flip_block, measure_block, other_folds
+
+NO_FLIP = -1
+
+
+@inlined
+def _exp(exponent: Lanes) -> Lanes:
+    """(e^(x/32))^32 for x <= 0. It stops falling at x = -32, short of the slow subnormal numbers."""
+    one, lowest, x = splat(1), splat(-1), exponent * splat(1 / 32)
+    x = where_less(x, lowest, lowest, x)
+    power = multiply_add(multiply_add(multiply_add(x, splat(1 / 6), splat(1 / 2)), x, one), x, one)
+    for _ in range(5):
+        power = power * power
+    return power
+
+
+@inlined
+def _ballot(labels: Singles, regression: bool, own: Lanes, row: int) -> Lanes:
+    label = broadcast(labels, row)
+    return label if regression else where_equal(label, own, splat(1), splat(0))
+
+
+@inlined
+def _weigh(
+    layout: Layout, labels: Singles, regression: bool, block: int, rate: float, distances: Singles, weights: Singles
+) -> tuple[Lanes, Lanes]:
+    """Fill `weights`, and return their sum and the weighted mean ballot."""
+    far, lane_folds, own = splat(np.inf), load(layout.folds, block * LANES), load(labels, block * LANES)
+    nearest, total, votes = far, splat(0), splat(0)
+    for side in range(2):
+        begin, end = other_folds(layout, block, side)
+        for row in range(begin, end):
+            distance = where_equal(lane_folds, broadcast(layout.folds, row), far, load(distances, row * LANES))
+            store(weights, row * LANES, distance)
+            nearest = where_less(nearest, distance, nearest, distance)
+    for side in range(2):
+        begin, end = other_folds(layout, block, side)
+        for row in range(begin, end):
+            weight = _exp((nearest - load(weights, row * LANES)) * splat(rate))
+            store(weights, row * LANES, weight)
+            total, votes = total + weight, multiply_add(weight, _ballot(labels, regression, own, row), votes)
+    return total, votes / total
+
+
+@kernel
+def soft_votes(
+    layout: Layout,
+    scratch: Scratch,
+    labels: Singles,
+    regression: bool,
+    mask: Bools,
+    features: Ints,
+    rates: Singles,
+    first: int,
+    last: int,
+    votes: Singles,
+) -> None:
+    """Fill `votes[flip, row]` for the mask with each of `features` flipped in turn, or as it is for NO_FLIP."""
+    chosen = scratch.chosen[: list_columns(mask, layout.starts, scratch.chosen)]
+    for block in range(first, last):
+        measure_block(layout, scratch, chosen, block, block > first)
+        for number in range(len(features)):
+            distances = scratch.distances
+            if features[number] != NO_FLIP:
+                flip_block(layout, scratch, mask, features[number], block)
+                distances = scratch.flipped
+            _, mean = _weigh(layout, labels, regression, block, rates[number], distances, scratch.flipped)
+            store(votes, number * votes.shape[1] + block * LANES, mean)
+
+
+@kernel
+def soft_pulls(
+    layout: Layout,
+    scratch: Scratch,
+    labels: Singles,
+    regression: bool,
+    mask: Bools,
+    rate: float,
+    blocks: Ints,
+    votes: Singles,
+    pulls: Singles,
+) -> None:
+    """For the rows of `blocks`: their votes, and in `pulls[other, row]` how a vote rises as `other` comes closer."""
+    chosen = scratch.chosen[: list_columns(mask, layout.starts, scratch.chosen)]
+    for place in range(len(blocks)):
+        block = blocks[place]
+        measure_block(layout, scratch, chosen, block, place > 0)
+        total, mean = _weigh(layout, labels, regression, block, rate, scratch.distances, scratch.flipped)
+        store(votes, place * LANES, mean)
+        own, per_weight = load(labels, block * LANES), splat(rate) / total
+        for side in range(2):
+            begin, end = other_folds(layout, block, side)
+            for row in range(begin, end):
+                surprise = _ballot(labels, regression, own, row) - mean
+                pull = load(scratch.flipped, row * LANES) * per_weight * surprise
+                store(pulls, row * pulls.shape[1] + place * LANES, pull)

@@ -1,0 +1,120 @@
+"""`auto`: IBGWO4's elitist pack with HGDGWO's gradient-led leaders, on a smooth neighbour loss.
+
+The leader first climbs down the loss's slope alone. Once it is stuck, each iteration breeds new wolves from
+the three leaders, lets each follow the slope, and keeps the best of parents and offspring.
+"""
+
+from collections.abc import Generator, Iterable
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from wolfsift.arrays import Bools, Floats
+from wolfsift.fitness.neighbour_loss import NeighbourLoss
+from wolfsift.fitness.neighbours import Neighbours
+from wolfsift.fitness.objective import Fitness, Objective
+from wolfsift.optimizers.auto_steps import STEP_COST, Request, Scoring, Tracker, Wolf
+from wolfsift.optimizers.base import FlipGains, Optimizer, Probes, Run, Steps
+
+PATIENCE = 2
+"""The hunt ends after this many of the pack's iterations gain less than the price of a feature."""
+FORGOTTEN, MOST_FORGOTTEN_SHARE = 4, 0.2
+"""A new wolf leaves out about this many of the leaders' features, to make room for others."""
+REFILL_STEPS = 8
+PROPOSED_SIZES = (1, 0.75, 0.5, 1.5, 2)
+"""Multiples of the leader's size that another model may choose from."""
+
+Hunt = Generator[Request, Floats, list[Wolf]]
+
+
+class Auto(Optimizer):
+    """The default: small subsets that hold up on unseen rows, with the size chosen from the data."""
+
+    citation: ClassVar[str] = "Wolfsift's own, joining Khaseeb et al. 2025 with Kitonyi and Segera 2021"
+
+    name: Literal["auto"] = "auto"
+    population: int = Field(3, ge=3, le=1000)
+    pack: bool = True
+    """Off, the search ends where the leader's first climb does."""
+    gradient: bool = True
+    """Off, a step tries random features in place of the steepest."""
+    screen: bool = True
+    """Off, no evidence on single features or on pairs guides the search."""
+
+    def objective(self, fitness: Fitness, rng: np.random.Generator) -> Objective:
+        return self._loss(fitness, rng) if isinstance(fitness.predictor, Neighbours) else fitness
+
+    def evaluations_per_iteration(self, features: int) -> float:
+        # The leader's iterations cost less than this, and the pack's few cost more.
+        return STEP_COST
+
+    def search(self, run: Run) -> Steps:
+        if isinstance(run.objective, NeighbourLoss):
+            yield from self._hunt(run, self._tracker(run, run.objective), run.iterations())
+            return
+        # Another model is too slow to climb on, so the loss proposes and the model chooses.
+        assert isinstance(run.objective, Fitness)
+        tracker = self._tracker(run, self._loss(run.objective, run.rng))
+        alpha, *others = _in_private(self._hunt(run, tracker, range(self.iterations)), tracker.loss)
+        proposals = [*tracker.resized(alpha.mask, PROPOSED_SIZES), *(wolf.mask for wolf in others)]
+        for _, mask in zip(run.iterations(), proposals, strict=False):
+            yield mask[None]
+
+    def _loss(self, fitness: Fitness, rng: np.random.Generator) -> NeighbourLoss:
+        balanced = fitness.scoring != "accuracy"
+        return NeighbourLoss(fitness.sample, balanced, self.screen, rng, fitness.predictor.checkpoint)
+
+    def _tracker(self, run: Run, loss: NeighbourLoss) -> Tracker:
+        return Tracker(run, loss, self.screen, self.gradient)
+
+    def _hunt(self, run: Run, tracker: Tracker, iterations: Iterable[Any]) -> Hunt:
+        pack = [(yield from tracker.start())]
+        climbing, stalls = True, 0
+        for _ in iterations:
+            alpha = pack[0]
+            if climbing:
+                offspring = [(yield from tracker.step(alpha))]
+                climbing = offspring[0] is not alpha
+            elif self.pack and stalls < PATIENCE:
+                offspring = []
+                for _ in range(self.population):
+                    offspring.append((yield from _breed(run, tracker, pack[:3])))
+                gain = alpha.cost - min(wolf.cost for wolf in offspring)
+                stalls = 0 if gain > tracker.loss.prices.min() else stalls + 1
+            else:
+                break
+            distinct = {wolf.mask.tobytes(): wolf for wolf in pack + offspring}
+            pack = sorted(distinct.values(), key=lambda wolf: wolf.cost)[: self.population]
+        return pack
+
+
+def _breed(run: Run, tracker: Tracker, leaders: list[Wolf]) -> Scoring:
+    """A wolf that takes each feature as often as the leaders do, and then follows the slope."""
+    held = np.concatenate([np.flatnonzero(leader.mask) for leader in leaders])
+    features, holders = np.unique(held, return_counts=True)
+    memory = 1 - min(MOST_FORGOTTEN_SHARE, FORGOTTEN * len(leaders) / len(held))
+    inherited = features[run.rng.random(len(features)) < memory * holders / len(leaders)]
+    mask = tracker.subset_of(run.rng.permutation(inherited if len(inherited) else features))
+    wolf = Wolf(mask, (yield mask[None])[0])
+    for _ in range(REFILL_STEPS):
+        better = yield from tracker.step(wolf)
+        if better is wolf:
+            break
+        wolf = better
+    return wolf
+
+
+def _in_private(hunt: Hunt, loss: NeighbourLoss) -> list[Wolf]:
+    """Run a hunt on the loss, out of the driver's sight."""
+    try:
+        request = next(hunt)
+        while True:
+            if isinstance(request, FlipGains):
+                assert request.among is not None
+                request = hunt.send(request.cost - loss.flip_costs(request.mask, request.among))
+            else:
+                masks: Bools = request.masks if isinstance(request, Probes) else request
+                request = hunt.send(loss.costs(masks, masks.sum(1)))
+    except StopIteration as end:
+        return end.value
