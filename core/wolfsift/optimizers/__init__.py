@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from wolfsift.optimizers.auto import Auto
 from wolfsift.optimizers.balo import Balo
 from wolfsift.optimizers.base import Optimizer
 from wolfsift.optimizers.bba import Bba
@@ -24,6 +25,7 @@ from wolfsift.options import one_of
 REGISTRY: dict[str, type[Optimizer]] = {
     method.model_fields["name"].default: method
     for method in (
+        Auto,
         Ibgwo1,
         Ibgwo2,
         Ibgwo3,
@@ -48,7 +50,7 @@ REGISTRY: dict[str, type[Optimizer]] = {
         RandomSearch,
     )
 }
-DEFAULT_OPTIMIZER = Ibgwo4()
+DEFAULT_OPTIMIZER = Auto()
 
 if TYPE_CHECKING:
     AnyOptimizer = Optimizer
