@@ -5,6 +5,7 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
+from benchmarks.common import DATA_HELP
 from benchmarks.papers import continuous, genes, medical
 from benchmarks.papers.lab import Lab
 
@@ -20,7 +21,7 @@ PARTS = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; all by default")
-    parser.add_argument("--data", type=Path, required=True, help="the folder of NAME.csv.gz, labels in `class`")
+    parser.add_argument("--data", type=Path, required=True, help=DATA_HELP)
     parser.add_argument("--out", type=Path, default=Path("benchmarks/out/papers"), help="finished jobs are kept here")
     parser.add_argument("--fresh", action="store_true", help="run the parts again, whatever is kept")
     parser.add_argument("--function-runs", type=int, default=100, help="runs a test function; the paper has 500")

@@ -5,8 +5,9 @@ from typing import Literal
 
 import numpy as np
 
+from benchmarks.common import show
 from benchmarks.papers.functions import FUNCTIONS, Function
-from benchmarks.papers.lab import Lab, show
+from benchmarks.papers.lab import Lab
 from wolfsift.arrays import Floats
 from wolfsift.continuous import minimize
 

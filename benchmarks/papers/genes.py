@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.papers.lab import Lab, Reports, show
+from benchmarks.common import GENE_SETS, show
+from benchmarks.papers.lab import Lab, Reports
 from wolfsift.results import Report
 from wolfsift.studies.compare import compare
 from wolfsift.studies.significance import LEVEL
 from wolfsift.studies.spec import StudySpec
 
-GENE_SETS = ["srbct", "leukemia1", "dlbcl", "brain_tumor1", "brain_tumor2", "leukemia2", "prostate_tumor", "11_tumors"]
 FAMILY = ("ibgwo1", "ibgwo2", "ibgwo3", "ibgwo4", "bgwo", "bpso")
 PICKS = ["IBGWO4-V", "IBGWO3-S"]
 OUTSIDE = {name.upper(): name for name in ("bwoa", "bda", "balo", "bgsa", "btlbo", "bhho", "bba", "bssa")}

@@ -1,10 +1,7 @@
 """Running the experiments' jobs once, and keeping them, so that a stopped run resumes."""
 
-import hashlib
-import json
-import sys
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -12,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from benchmarks.common import kept
 from wolfsift.data.reader import read_table
 from wolfsift.data.spec import TableSpec
 from wolfsift.data.table import Table
@@ -35,15 +33,7 @@ class Lab:
     function_runs: int
 
     def kept(self, name: str, settings: str, work: Callable[[], Any]) -> Any:
-        """The JSON that `work` gave for these settings, now or in an earlier run."""
-        path = self.out / f"{name}-{hashlib.sha256(settings.encode()).hexdigest()[:12]}.json"
-        if self.fresh or not path.exists():
-            started = time.process_time()
-            self.out.mkdir(parents=True, exist_ok=True)
-            path.with_suffix(".part").write_text(json.dumps(work()))
-            path.with_suffix(".part").replace(path)
-            print(f"{name}: {time.process_time() - started:.1f} s", file=sys.stderr)
-        return json.loads(path.read_text())
+        return kept(self.out, name, settings, work, self.fresh)
 
     def plan(self, study: StudySpec, dataset: str, label: str) -> Plan:
         table = _table(self.data, dataset)
@@ -75,8 +65,3 @@ def _table(data: Path, name: str) -> Table:
     labels = frame.pop("class")
     # Cleveland is read as healthy against grades 1 to 4, as is usual.
     return read_table(frame, TableSpec(), labels.clip(upper=1) if name == "cleveland" else labels)
-
-
-def show(title: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    lines = [header, ["---"] * len(header), *rows]
-    print(f"\n### {title}\n", *("| " + " | ".join(map(str, line)) + " |" for line in lines), sep="\n", flush=True)

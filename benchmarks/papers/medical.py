@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.papers.lab import Lab, Reports, show
+from benchmarks.common import MEDICAL_SETS, show
+from benchmarks.papers.lab import Lab, Reports
 from wolfsift.fitness.objective import Fitness
 from wolfsift.fitness.sample import encode
 from wolfsift.plan import Plan
@@ -18,14 +19,7 @@ from wolfsift.studies.significance import LEVEL
 from wolfsift.studies.spec import StudySpec
 from wolfsift.watcher import Watcher
 
-PARTITIONS = {
-    "wdbc": 10,
-    "breast_cancer_wisconsin": 10,
-    "statlog_heart": 10,
-    "spect": 10,
-    "cleveland": 10,
-    "lymphography": 2,
-}
+PARTITIONS = dict.fromkeys(MEDICAL_SETS, 10) | {"lymphography": 2}
 ENUMERABLE = ["breast_cancer_wisconsin", "statlog_heart", "cleveland", "lymphography"]
 """The sets with 18 features or fewer."""
 CONTENDERS = {name.upper(): name for name in ("hgdgwo3", "bgwo1", "bgwo2", "bgwopso")}
