@@ -6,6 +6,7 @@ from typing import Any
 from wolfsift.data.reader import read_table
 from wolfsift.data.spec import TableSpec
 from wolfsift.errors import InvalidInput
+from wolfsift.limits import Limits
 from wolfsift.plan import Plan
 from wolfsift.progress_bar import ShowProgress, is_watched, progress_bar
 from wolfsift.results import Report
@@ -16,8 +17,8 @@ from wolfsift.watcher import Watcher
 
 
 def select(file: Path, fields: dict[str, Any]) -> Report:
-    spec = Spec.parse(fields)
-    return _run([Plan(read_table(file, spec), spec)])[0]
+    limits, spec = _take_limits(fields), Spec.parse(fields)
+    return _run([Plan(read_table(file, spec, limits=limits), spec)])[0]
 
 
 def study(
@@ -27,17 +28,22 @@ def study(
     from wolfsift.studies.compare import compare
     from wolfsift.studies.spec import StudySpec
 
+    limits = _take_limits(fields)
     table_spec, spec = TableSpec.parse(table_fields), StudySpec.parse(fields | {"datasets": list(map(str, files))})
     plans = {}
     for file in files:
         try:
-            table = read_table(file, table_spec)
+            table = read_table(file, table_spec, limits=limits)
             for label in spec.optimizers:
                 plans[str(file), label] = Plan(table, spec.job_spec(label, table_spec, table.summary))
         except InvalidInput as error:
             raise InvalidInput(f"{file}: {error}") from None
     reports = dict(zip(plans, _run(list(plans.values())), strict=True))
     return compare(spec, reports), {str(file): file.name for file in files}
+
+
+def _take_limits(fields: dict[str, Any]) -> Limits:
+    return Limits.parse(fields.pop("limits", {}))
 
 
 def _run(plans: list[Plan]) -> list[Report]:

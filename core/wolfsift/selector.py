@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, c
 from wolfsift.arrays import Bools, Ints
 from wolfsift.data.reader import read_table
 from wolfsift.errors import InvalidInput
+from wolfsift.limits import DEFAULT_LIMITS, Limits
 from wolfsift.plan import Plan
 from wolfsift.selection import run_plan
 from wolfsift.spec import FitnessSpec, Spec
@@ -30,6 +31,8 @@ class WolfSelector(SelectorMixin, BaseEstimator):
         The fields of the spec's `fitness`. `model` may also be any scikit-learn estimator.
     validation
         None skips the nested estimate, as the caller usually cross-validates. `{}` turns it on.
+    limits
+        `wolfsift.limits.Limits`, to admit a larger table.
     **fields
         Any other field of the spec, such as `runs`, `require` or `budget`.
 
@@ -52,11 +55,12 @@ class WolfSelector(SelectorMixin, BaseEstimator):
         scoring: str | None = None,
         cv: Any = None,
         validation: Any = None,
+        limits: Limits | None = None,
         **fields: Any,
     ) -> None:
         self.optimizer, self.max_features, self.task, self.seed = optimizer, max_features, task, seed
         self.model, self.scoring, self.cv, self.validation = model, scoring, cv, validation
-        self._fields = fields
+        self.limits, self._fields = limits, fields
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Search for a subset. Rows that share a value of `groups` never straddle a split."""
@@ -74,7 +78,8 @@ class WolfSelector(SelectorMixin, BaseEstimator):
             ensure_min_samples=2,
         )
         check_consistent_length(X, y, groups)
-        table = read_table(X, spec, y if isinstance(y, pd.Series) else column_or_1d(y, warn=True))
+        y = y if isinstance(y, pd.Series) else column_or_1d(y, warn=True)
+        table = read_table(X, spec, y, limits=self.limits or DEFAULT_LIMITS)
         if groups is not None:
             table = replace(table, groups=_group_codes(groups))
         self.report_ = run_plan(Plan(table, spec), Watcher())
@@ -93,7 +98,7 @@ class WolfSelector(SelectorMixin, BaseEstimator):
         given = {
             name: value.tolist() if isinstance(value, np.ndarray | np.generic | pd.Index) else value
             for name, value in self.get_params(deep=False).items()
-            if value is not None
+            if value is not None and name != "limits"
         }
         if hasattr(self.model, "__sklearn_tags__") and is_regressor(self.model):
             given.setdefault("task", "regression")

@@ -84,6 +84,7 @@ def test_a_reports_spec_repeats_it(command):
         ((*WINE, "--set", "seed"), "FIELD=VALUE"),
         ((*WINE, "--spec", "cancer.csv"), "JSON"),
         ((*WINE, "--set", "data=other.csv"), "command line"),
+        ((*WINE, "--set", "limits.max_rows=100"), "the limit is 100"),
         ((*WINE, "--bogus"), "--bogus"),
         ((*WINE, "--detach"), "--server"),
         ((*WINE, "--server", "nowhere"), "http://"),

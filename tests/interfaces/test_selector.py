@@ -12,6 +12,7 @@ from sklearn.utils import estimator_checks
 
 import wolfsift
 from tests.interfaces.tables import QUICK, planted
+from wolfsift.limits import Limits
 from wolfsift.selector import WolfSelector
 
 
@@ -116,3 +117,8 @@ def test_a_misspelt_parameter_is_refused_by_name():
         WolfSelector(max_feature=3).fit(*planted())
     with pytest.raises(ValueError, match="max_feature"):
         WolfSelector().set_params(max_feature=3)
+
+
+def test_limits_reach_the_reader():
+    with pytest.raises(wolfsift.TooLarge, match="the limit is 50"):
+        WolfSelector(limits=Limits(max_rows=50)).fit(*planted())
