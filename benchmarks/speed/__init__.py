@@ -1,0 +1,1 @@
+"""How fast every feature is, through every interface, beside the peers."""

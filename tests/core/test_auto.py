@@ -1,0 +1,84 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.core.tables import plan_for, planted
+from wolfsift import select
+from wolfsift.fitness.neighbour_loss import NeighbourLoss
+from wolfsift.fitness.predictor import flipped
+from wolfsift.fitness.sample import encode
+
+
+def chosen(values, labels, **fields):
+    return select(values, labels, validation=None, **fields).indices
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_it_finds_the_planted_features_and_chooses_the_size(seed):
+    indices = chosen(*planted(150, 3000, informative=4, shift=1.5, seed=seed))
+    assert indices[:4] == [0, 1, 2, 3]
+    assert len(indices) <= 6
+
+
+@pytest.mark.parametrize(("rows", "noise", "seed"), [(200, 300, 0), (150, 500, 1), (800, 1500, 2)])
+def test_it_finds_two_features_that_matter_only_together(rows, noise, seed):
+    values = np.random.default_rng(seed).normal(size=(rows, noise))
+    assert chosen(values, (values[:, 17] > 0) ^ (values[:, 230] > 0)) == [17, 230]
+
+
+@pytest.mark.parametrize("noise", [0, 0.1, 0.3])
+def test_it_does_not_fill_a_subset_with_copies(noise):
+    values, labels = planted(200, 60, informative=4, shift=1.1)
+    values[:, 0] += labels
+    values[:, 40:] = values[:, :1] + noise * np.random.default_rng(1).normal(size=(200, 20))
+    assert {1, 2, 3} < set(chosen(values, labels, max_features=4))
+
+
+def test_it_keeps_the_feature_that_marks_a_rare_class():
+    values, labels = planted(300, 100, informative=3)
+    labels[:12] = 2
+    values[:12, 50] += 4
+    assert 50 in chosen(values, labels, max_features=3)
+
+
+def test_features_are_ranked_and_smaller_panels_are_scored():
+    values, labels = planted(300, 30, informative=0)
+    values[:, [4, 9, 2]] += np.outer(labels, [2.4, 1.6, 1.0])
+    report = select(values, labels)
+    assert [feature.index for feature in report.ranking[:3]] == [4, 9, 2]
+    by_size = report.validation.by_size
+    assert by_size[0].size == 1
+    assert by_size[0].held_out.accuracy < by_size[-1].held_out.accuracy == report.held_out.accuracy
+
+
+def test_the_answer_among_runs_has_the_least_loss():
+    report = select(*planted(60, 80, informative=30, shift=0.5), runs=6, max_features=6, validation=None)
+    best = min(report.runs, key=lambda run: run.fitness)
+    assert (report.indices, report.search.fitness) == (best.indices, best.fitness)
+    assert len({run.fitness for run in report.runs}) > 1
+
+
+def test_a_category_is_one_feature():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(200, 10))).add_prefix("noise")
+    frame["colour"], frame["shape"] = rng.choice(list("abcdef"), 200), rng.choice(list("xyz"), 200)
+    assert select(frame, frame["colour"].isin(["a", "d", "e"]), validation=None).names == ["colour"]
+
+
+def loss_on(values, labels, task):
+    table = plan_for(values, labels, task=task).table
+    sample = encode(table, np.arange(len(labels)), len(labels), "standard")
+    return NeighbourLoss(sample, True, True, np.random.default_rng(0), lambda: None)
+
+
+@pytest.mark.parametrize("task", ["classification", "regression"])
+@pytest.mark.parametrize("rows", [70, 900])
+def test_flips_and_slopes_agree_with_the_loss(task, rows):
+    values, labels = planted(rows, 80, informative=0)
+    values += np.outer(labels, np.linspace(0.8, 0, 80) * (np.arange(80) % 2))
+    loss = loss_on(values, labels if task == "classification" else labels + values[:, 0] / 9, task)
+    mask, every = np.arange(80) >= 50, np.arange(80)
+    masks = flipped(mask, every)
+    costs = loss.flip_costs(mask, every)
+    assert costs == pytest.approx(loss.costs(masks, masks.sum(1)), abs=1e-5)
+    assert np.corrcoef(loss.slopes_along(every)(mask)[~mask], costs[~mask])[0, 1] > 0.85
