@@ -74,8 +74,9 @@ def minimize(
     for done in range(iterations):
         pack = wolf_move(generator, pack, leaders.positions, done / iterations)
         if method == "hgdgwo":
-            slopes = problem.gradients(leaders.positions, settings.eps)
-            pack[worst_three(costs)] = leaders.positions - settings.learning_rate * slopes
+            # Alpha stands in for an empty place, whose child would land on the origin without a search.
+            parents = np.where(np.isinf(leaders.costs)[:, None], leaders.positions[0], leaders.positions)
+            pack[worst_three(costs)] = parents - settings.learning_rate * problem.gradients(parents, settings.eps)
         pack = problem.clip(pack)
         costs = problem.costs(pack)
         leaders.update(pack, costs)

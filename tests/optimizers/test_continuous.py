@@ -55,7 +55,8 @@ def test_it_follows_the_scalar_reference(method):
         scalar.overwrite(leaders, held, pack, costs)
         pack = scalar.wolves(rng, pack, leaders, t / total)
         if method == "hgdgwo":
-            for wolf, leader in zip(np.argsort(costs)[::-1], np.array(leaders), strict=False):
+            parents = np.array([leaders[place if held[place] < np.inf else 0] for place in range(3)])
+            for wolf, leader in zip(np.argsort(costs)[::-1], parents, strict=False):
                 pack[wolf] = leader - 0.01 * np.array(
                     [(bowl(leader + e) - bowl(leader - e)) / 2 / h for e in h * np.eye(3)]
                 )
@@ -103,6 +104,11 @@ def test_nan_never_wins(method):
     result = minimize(lambda x: np.nan if x[0] > 2 else bowl(x), BOX, method=method, maxiter=60, rng=0)
     assert result.x == pytest.approx([2, 3, -1], abs=0.1)
     assert not minimize(lambda x: np.nan, BOX, method=method, maxiter=2).success
+
+
+def test_an_empty_leader_s_place_does_not_give_away_the_origin():
+    options = {"method": "hgdgwo", "population": 6, "maxiter": 1}
+    assert min(minimize(bowl, [(-100, 100)] * 9, (0,), rng=seed, **options).fun for seed in range(20)) > 1
 
 
 def test_a_callback_follows_the_search_and_can_end_it():
