@@ -47,7 +47,7 @@ def genetic(rows: np.ndarray, labels: np.ndarray, folds: np.ndarray, iterations:
         generations=max(1, iterations // 2),  # A generation scores two populations.
         verbose=False,
     )
-    return sum(search.fit(rows, labels).logbook.select("nevals"))
+    return len(search.fit(rows, labels).logbook.chapters["parameters"])  # Its cache hits count too.
 
 
 def mafese(rows: np.ndarray, labels: np.ndarray, folds: np.ndarray, iterations: int) -> int:

@@ -40,7 +40,8 @@ def assemble(plan: Plan, outcomes: Sequence[Outcome]) -> Report:
         for index, count in sorted(chosen.items(), key=lambda item: (-item[1], item[0]))
     }
 
-    held_out, estimate, intervals, remarks = None, None, {}, []
+    held_out, estimate, intervals = None, None, {}
+    remarks: list[str] = []
     if spec.validation:
         trials = [fold.trial for fold in folds if fold.trial]
         pooled = _pool(trial.selected for trial in trials)

@@ -4,9 +4,12 @@ Rows come in blocks of LANES. `distances[block, row, lane]` is from that block's
 Differences are squared directly: a Gram product would cancel between near-identical rows and blur ties.
 """
 
+import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
+
 from wolfsift.arrays import Bools, Ints, Singles
 from wolfsift.compiled import inlined, kernel
-from wolfsift.fitness.lanes import LANES, Lanes, broadcast, load, multiply_add, splat, store, transpose
+from wolfsift.fitness.lanes import LANES, Lanes, broadcast, load, multiply_add, pack_flags, splat, store, transpose
 
 PANEL_COLUMNS = 128
 """Columns packed at a time: two blocks of them stay in the first-level cache."""
@@ -14,21 +17,29 @@ TILE_ROWS = 8
 """Sums kept in registers, enough to hide the latency of a multiply-add."""
 
 
+@inlined
+def _list_feature(feature: int, starts: Ints, chosen: Ints, count: int) -> int:
+    at = np.uint64(feature)  # Unsigned, so that numba skips its test for negative indices.
+    column, end = starts[at], starts[at + np.uint64(1)]
+    while True:
+        chosen[np.uint64(count)] = column
+        count, column = count + 1, column + 1
+        if column == end:
+            return count
+
+
 @kernel
 def list_columns(mask: Bools, starts: Ints, chosen: Ints) -> int:
     """Write the columns of the mask's features to `chosen`, and return their number."""
-    count = 0
-    if len(chosen) == len(mask) + 1:
-        # One column a feature: no branch, which half-full masks would mispredict.
-        for feature in range(len(mask)):
-            chosen[count] = feature
-            count += mask[feature]
-        return count
-    for feature in range(len(mask)):
+    count, whole_words = 0, len(mask) // 64 * 64
+    for begin in range(0, whole_words, 64):
+        word = pack_flags(mask, begin)
+        while word:
+            count = _list_feature(begin + trailing_zeros(word), starts, chosen, count)
+            word &= word - 1
+    for feature in range(whole_words, len(mask)):
         if mask[feature]:
-            for column in range(starts[feature], starts[feature + 1]):
-                chosen[count] = column
-                count += 1
+            count = _list_feature(feature, starts, chosen, count)
     return count
 
 

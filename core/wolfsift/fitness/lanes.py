@@ -165,6 +165,18 @@ def any_less(typing: Any, left: Any, right: Any) -> Any:
     return types.boolean(_lanes, _lanes), emit
 
 
+@intrinsic
+def pack_flags(typing: Any, flags: Any, offset: Any) -> Any:
+    """The 64 booleans from an offset, as the bits of one word."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind = ir.VectorType(ir.IntType(8), 64)
+        vector = builder.load(builder.bitcast(_address(context, builder, flags, *args), kind.as_pointer()), align=1)
+        return builder.bitcast(builder.icmp_unsigned("!=", vector, ir.Constant(kind, None)), ir.IntType(64))
+
+    return types.int64(flags, types.intp), emit
+
+
 def _define(python_operator: Callable[[Any, Any], Any], instruction: str) -> None:
     @intrinsic
     def apply(typing: Any, left: Any, right: Any) -> Any:

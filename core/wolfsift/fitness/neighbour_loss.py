@@ -12,7 +12,7 @@ import numpy as np
 
 from wolfsift.arrays import Bools, Floats, Ints, Singles
 from wolfsift.fitness.lanes import LANES, aligned_zeros
-from wolfsift.fitness.neighbours import VOTE_WORK, Neighbours
+from wolfsift.fitness.neighbours import Neighbours
 from wolfsift.fitness.objective import Objective
 from wolfsift.fitness.sample import Sample
 from wolfsift.fitness.screen import doubts, rank_merits
@@ -123,7 +123,7 @@ class NeighbourLoss(Objective):
     def _losses(self, mask: Bools, features: Ints, spreads: Floats) -> Floats:
         kernel, rates, rows = self._kernel, self._rates(spreads), self.sample.rows
         votes = np.empty((len(features), kernel.blocks * LANES), np.float32)
-        for first, last in kernel.pieces(np.count_nonzero(mask) + VOTE_WORK * len(features)):
+        for first, last in kernel.flip_pieces(mask, features):
             soft_votes(
                 kernel.layout, kernel.scratch, self._labels, self._regression, mask, features, rates, first, last, votes
             )

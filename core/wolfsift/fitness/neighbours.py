@@ -48,7 +48,7 @@ class Neighbours(Predictor):
 
         strip = stride * LANES
         self.scratch = Scratch(
-            chosen=np.empty(len(columns) + 1, np.int64),
+            chosen=np.empty(len(columns), np.int64),
             panel=aligned_zeros(stride * min(PANEL_COLUMNS, len(columns))),
             distances=aligned_zeros(strip * min(self.blocks, max(1, DISTANCES_HELD // strip))),
             flipped=aligned_zeros(strip),
@@ -65,13 +65,13 @@ class Neighbours(Predictor):
         widths = np.diff(self.sample.starts)
         for number, mask in enumerate(masks):
             one = slice(number, number + 1)
-            for first, last in self.pieces(int(widths[mask].sum()) + VOTE_WORK):
+            for first, last in self._pieces(int(widths[mask].sum()) + VOTE_WORK):
                 vote_on_masks(self.layout, self.scratch, masks[one], first, last, votes[one])
         return votes
 
     def flip_votes(self, mask: Bools, features: Ints) -> Singles:
         votes = self._empty_votes(len(features))
-        for first, last in self.pieces(np.count_nonzero(mask) + VOTE_WORK * len(features)):
+        for first, last in self.flip_pieces(mask, features):
             vote_on_flips(self.layout, self.scratch, mask, features, first, last, votes)
         variances = self.sample.variances
         afresh = mask[features] & (variances[features] > SUBTRACTABLE_SHARE * variances[mask].sum())
@@ -79,11 +79,15 @@ class Neighbours(Predictor):
             votes[afresh] = super().flip_votes(mask, features[afresh])
         return votes
 
+    def flip_pieces(self, mask: Bools, features: Ints) -> Iterator[tuple[int, int]]:
+        """Ranges of blocks, each a short kernel call, with a checkpoint before each."""
+        return self._pieces(int(np.count_nonzero(mask)) + VOTE_WORK * len(features))
+
     def _empty_votes(self, count: int) -> Singles:
         return np.empty((count, self.slots, self.blocks * LANES), np.float32)
 
-    def pieces(self, columns: int) -> Iterator[tuple[int, int]]:
-        step = max(1, self.blocks * WORK_PER_CALL // (self._pairs * int(columns)))
+    def _pieces(self, columns: int) -> Iterator[tuple[int, int]]:
+        step = max(1, self.blocks * WORK_PER_CALL // (self._pairs * columns))
         for first in range(0, self.blocks, step):
             self.checkpoint()
             yield first, min(first + step, self.blocks)

@@ -93,7 +93,7 @@ def _find_nearest(layout: Layout, block: int, distances: Singles, at: int, neare
     store(nearest, 4 * LANES, n4)
 
 
-@kernel
+@inlined
 def _vote(layout: Layout, scratch: Scratch, block: int, distances: Singles, at: int, votes: Singles) -> None:
     """Write one block's mean ballot in each slot. Rows tied at the k-th distance share the votes left."""
     nearest, sums = scratch.nearest, scratch.sums
@@ -179,4 +179,4 @@ def vote_on_flips(
         measure_block(layout, scratch, chosen, block, block > first)
         for number in range(len(features)):
             flip_block(layout, scratch, mask, features[number], block)
-            _vote(layout, scratch, block, scratch.flipped, np.int64(0), votes[number])
+            _vote(layout, scratch, block, scratch.flipped, 0, votes[number])

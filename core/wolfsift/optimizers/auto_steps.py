@@ -61,7 +61,7 @@ class Tracker:
     def step(self, wolf: Wolf) -> Scoring:
         """A better subset that adds or drops a few features, or `wolf` itself if none is found."""
         pool, kept, slopes = self._pool, wolf.mask[self._pool], self._slopes(wolf.mask)
-        size = np.count_nonzero(kept)
+        size = int(np.count_nonzero(kept))
         room = self._run.cap - size
         is_open = self._open(kept) & (room > 0)
         additions = _lowest(slopes * self._trust, is_open, ADDITIONS)
@@ -88,7 +88,7 @@ class Tracker:
         """The required features, then the first of `features` that fit and that copy none before them."""
         mask, blocked = self._run.required.copy(), ~self._open(self._required)
         places = self._pool.searchsorted(features)
-        room = min(size or self._run.cap, self._run.cap) - np.count_nonzero(mask)
+        room = min(size or self._run.cap, self._run.cap) - int(self._required.sum())
         mask[self._pool[self._distinct(places[~blocked[places]], room)]] = True
         # Only a table whose features are all constant has no open feature.
         mask[features[0]] |= not mask.any()

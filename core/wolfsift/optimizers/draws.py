@@ -7,6 +7,9 @@ is a hash of a key and a counter, which vectorises, and which a test can replay.
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
 
 from wolfsift.arrays import Bools, Singles
 from wolfsift.compiled import inlined, kernel
@@ -16,13 +19,26 @@ def new_key(rng: np.random.Generator) -> int:
     return int(rng.bit_generator.random_raw()) >> 1
 
 
-@inlined
-def _hash(key: int, counter: int) -> Any:
-    # MurmurHash3's finaliser, with half of the key mixed in before each multiplication.
-    bits = np.uint32(np.uint32(counter) + np.uint32(key))
-    bits = np.uint32(np.uint32(bits ^ (bits >> 16)) * np.uint32(0x85EBCA6B))
-    bits = np.uint32(np.uint32(bits ^ (bits >> 13) ^ np.uint32(key >> 31)) * np.uint32(0xC2B2AE35))
-    return np.uint32(bits ^ (bits >> 16))
+@intrinsic
+def _hash(typing: Any, key: Any, counter: Any) -> Any:
+    """MurmurHash3's finaliser, with half of the key mixed in before each multiplication.
+
+    Spelt out for LLVM, because numba would widen each step to 64 bits and halve the lanes.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        word = ir.IntType(32)
+        low, high, count = (
+            builder.trunc(each, word) for each in (args[0], builder.lshr(args[0], args[0].type(31)), args[1])
+        )
+
+        def fold(bits: Any, shift: int) -> Any:
+            return builder.xor(bits, builder.lshr(bits, word(shift)))
+
+        bits = builder.mul(fold(builder.add(count, low), 16), word(0x85EBCA6B))
+        return fold(builder.mul(builder.xor(fold(bits, 13), high), word(0xC2B2AE35)), 16)
+
+    return types.uint32(types.int64, types.int64), emit
 
 
 @inlined
