@@ -15,8 +15,9 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -26,10 +27,11 @@ import numpy as np
 
 from tests.support import Cluster
 from tests.support.servers import Postgres
-from tests.support.work import accepted, table, upload, without_clock
+from tests.support.work import ENDLESS, QUICK, accepted, finish, submit, table, upload, without_clock
 
 TABLES = [table(seed, rows=80, features=60) for seed in range(25)]
 PHASE_SECONDS = 900
+POLL_SECONDS = 5
 Reports = list[dict[str, Any] | None]
 
 
@@ -38,7 +40,6 @@ class Run:
 
     def __init__(self, cluster: Cluster, owner: str, jobs: int) -> None:
         self.http, self.jobs = cluster.client(f"{owner}-secret"), jobs
-        self.ids: list[str] = []
         self.deadline = time.monotonic() + PHASE_SECONDS
 
     def all(self, clients: int) -> Reports:
@@ -56,7 +57,6 @@ class Run:
         content, key = TABLES[number % len(TABLES)], {"Idempotency-Key": f"job-{number}"}
         with suppress(TimeoutError, LookupError):
             job = self.persist(lambda: upload(self.http, "/jobs", content, key, **spec))
-            self.ids.append(job["id"])
             path = f"/jobs/{job['id']}"
             while job["status"] in ("queued", "running"):
                 job = self.persist(lambda: self.http.get(path, headers={"Prefer": "wait=10"}))
@@ -99,11 +99,14 @@ def meanwhile(step: Callable[[], object], pause: Callable[[], float]) -> Iterato
         repeating.result()
 
 
-def poll(run: Run, latencies: list[float]) -> None:
-    if run.ids:
-        started = time.perf_counter()
-        accepted(run.http.get(f"/jobs/{run.ids[-1]}"))
-        latencies.append(1000 * (time.perf_counter() - started))
+def poll(url: str, seconds: float) -> list[float]:
+    """Milliseconds for each request. It runs in its own process, so that the clients' threads do not delay it."""
+    latencies, deadline = [], time.monotonic() + seconds
+    with httpx.Client(headers={"Authorization": "Bearer watch-secret"}, trust_env=False, timeout=60) as http:
+        while time.monotonic() < deadline:
+            latencies.append(1000 * http.get(url).raise_for_status().elapsed.total_seconds())
+            time.sleep(0.01)
+    return latencies
 
 
 def strike(cluster: Cluster, rng: random.Random, kills: Counter[str]) -> None:
@@ -131,13 +134,18 @@ def strike(cluster: Cluster, rng: random.Random, kills: Counter[str]) -> None:
 
 def soak(cluster: Cluster, jobs: int, clients: int, seed: int) -> tuple[dict[str, int], dict[str, object]]:
     """The faults, all of which should be 0, and the other figures."""
-    calm, busy, idle = Run(cluster, "calm", jobs), [], []
-    started = time.perf_counter()
-    with meanwhile(lambda: poll(calm, busy), lambda: 0.05):
-        expected = calm.all(clients)
-    calm_seconds = time.perf_counter() - started
-    for _ in range(500):
-        poll(calm, idle)
+    latencies = {}
+    with cluster.client("watch-secret") as http, ProcessPoolExecutor(1, get_context("spawn")) as poller:
+        url = f"{cluster.url}/jobs/{finish(http, submit(http, **QUICK))['id']}"
+        latencies["idle"] = poller.submit(poll, url, POLL_SECONDS).result()
+        endless = submit(http, runs=len(cluster.workers), **ENDLESS)
+        latencies["while every worker is busy"] = poller.submit(poll, url, POLL_SECONDS).result()
+        http.delete(f"/jobs/{endless}")
+
+        polling, started = poller.submit(poll, url, POLL_SECONDS), time.perf_counter()
+        expected = Run(cluster, "calm", jobs).all(clients)
+        calm_seconds = time.perf_counter() - started
+        latencies["while all clients submit"] = polling.result()
 
     storm, rng, kills = Run(cluster, "storm", jobs), random.Random(seed), Counter[str]()
     started = time.perf_counter()
@@ -160,7 +168,7 @@ def soak(cluster: Cluster, jobs: int, clients: int, seed: int) -> tuple[dict[str
         "Jobs a second, under kills": f"{jobs / storm_seconds:.1f}",
         **{
             f"Polling {state}, ms (median, 99th percentile)": "{:.1f}, {:.1f}".format(*np.percentile(times, [50, 99]))
-            for state, times in {"idle": idle, "under load": busy}.items()
+            for state, times in latencies.items()
         },
     }
 
@@ -170,7 +178,7 @@ def main() -> None:
     for option, default in {"--jobs": 1000, "--clients": 20, "--seed": 0}.items():
         parser.add_argument(option, type=int, default=default)
     options = parser.parse_args()
-    keys = "calm:calm-secret,storm:storm-secret"
+    keys = ",".join(f"{owner}:{owner}-secret" for owner in ("watch", "calm", "storm"))
     with (
         TemporaryDirectory() as folder,
         Postgres(Path(folder), fsync="on") as postgres,

@@ -21,6 +21,7 @@ from wolfsift_services import intake
 from wolfsift_services.backend import Backend
 from wolfsift_services.errors import NotFound, Unavailable
 from wolfsift_services.intake import Body, Submission
+from wolfsift_services.owned import ID
 
 MAX_WAIT_SECONDS = 300
 SMALL_JSON_BYTES = 2**16
@@ -45,7 +46,7 @@ IdempotencyKey = Annotated[
 ]
 StatusFilter = Annotated[Status | None, Query(description="Only those with this status.")]
 Limit = Annotated[int, Query(ge=1, le=1000, description="The most that a page holds.")]
-Cursor = Annotated[str | None, Query(description="The `next` of the page before.")]
+Cursor = Annotated[str | None, Query(description="The `next` of the page before.", pattern=f"^{ID.pattern}$")]
 
 
 @dataclass

@@ -42,7 +42,7 @@ def get(backend: Backend, owner: str, dataset_id: str) -> Dataset:
 def list_(backend: Backend, owner: str, limit: int, cursor: str | None) -> DatasetPage:
     with backend.database.connect() as sql:
         items, following = page(sql, datasets, _RESOURCE, owner, limit, cursor, _present)
-    return DatasetPage(items=list(items), next=following)
+    return DatasetPage(items=items, next=following)
 
 
 def create(backend: Backend, owner: str, table: NewTable) -> Dataset:

@@ -4,13 +4,11 @@ The order is the same live and replayed, so a search and an iteration are all th
 search's iterations come from its curve in SQL, and a running one's from its Redis Stream.
 """
 
-import re
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 from sqlalchemy import bindparam, select
 
-from wolfsift.errors import InvalidInput
 from wolfsift.outcome import Outcome
 from wolfsift.resources import UNFINISHED, EndEvent, IterationEvent
 from wolfsift_services import jobs
@@ -19,6 +17,7 @@ from wolfsift_services.broker import Point
 from wolfsift_services.schema import searches
 
 END_ID = "end"
+ID_PATTERN = f"^(|{END_ID}|[0-9]{{1,9}}-[0-9]{{1,9}})$"
 SEARCHES_AT_ONCE = 8
 _FOLLOWING = (
     select(searches.c.number, searches.c.outcome)
@@ -36,13 +35,10 @@ class Position(NamedTuple):
 
     @classmethod
     def parse(cls, event_id: str | None) -> Self:
-        if not event_id:
-            return cls()
+        """From an id that matches `ID_PATTERN`."""
         if event_id == END_ID:
             return cls(2**31 - 1)
-        if match := re.fullmatch("([0-9]{1,9})-([0-9]{1,9})", event_id):
-            return cls(*map(int, match.groups()))
-        raise InvalidInput("Last-Event-ID: give the id of an event of this job, such as 0-12.")
+        return cls(*map(int, event_id.split("-"))) if event_id else cls()
 
 
 @dataclass(frozen=True)

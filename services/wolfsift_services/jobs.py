@@ -51,7 +51,7 @@ def list_(backend: Backend, owner: str, status: Status | None, limit: int, curso
     query = _RESOURCE.where(jobs.c.status == status) if status else _RESOURCE
     with backend.database.connect() as sql:
         items, following = page(sql, jobs, query, owner, limit, cursor, _present)
-    return JobPage(items=list(items), next=following)
+    return JobPage(items=items, next=following)
 
 
 def report_json(backend: Backend, owner: str, job_id: str) -> str:

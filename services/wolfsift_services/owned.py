@@ -1,12 +1,11 @@
 """Finding rows on behalf of their owner. To anyone else they do not exist."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 from sqlalchemy import Connection, Row, Select, Table, bindparam
 
-from wolfsift.errors import InvalidInput
 from wolfsift_services.errors import NotFound
 
 Resource = TypeVar("Resource")
@@ -35,11 +34,9 @@ def page(
     limit: int,
     cursor: str | None,
     present: Callable[[Any], Resource],
-) -> tuple[Sequence[Resource], str | None]:
+) -> tuple[list[Resource], str | None]:
     """The newest rows that come after `cursor`, and the cursor that follows them."""
     if cursor is not None:
-        if not ID.fullmatch(cursor):
-            raise InvalidInput("cursor: pass the `next` of the page before.")
         query = query.where(table.c.id < cursor)
     rows = sql.execute(query.where(table.c.owner == owner).order_by(table.c.id.desc()).limit(limit + 1)).all()
     return [present(row) for row in rows[:limit]], rows[limit - 1].id if len(rows) > limit else None

@@ -42,7 +42,7 @@ class Connector:
     def __call__(self) -> Any:
         link = self._dial()
         try:
-            return _Connection(
+            connection = _Connection(
                 self._url.username or "postgres",
                 host=self._host,
                 database=self._url.database,
@@ -54,17 +54,19 @@ class Connector:
         except BaseException:
             link.close()
             raise
+        connection._usock.settimeout(self._answer_seconds)  # With TLS, that is no longer `link`.
+        return connection
 
     def _dial(self) -> socket.socket:
+        patience = float(self._options.get("connect_timeout", 0)) or CONNECT_SECONDS
         if self._host.startswith("/"):
             link = socket.socket(socket.AF_UNIX)
+            link.settimeout(patience)
             link.connect(f"{self._host}/.s.PGSQL.{self._port}")
         else:
-            patience = float(self._options.get("connect_timeout", 0)) or CONNECT_SECONDS
             link = socket.create_connection((self._host, self._port), patience)
             # pg8000 writes a long statement in pieces, and each would wait for a delayed acknowledgement.
             link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        link.settimeout(self._answer_seconds)
         return link
 
 

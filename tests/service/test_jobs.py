@@ -134,6 +134,7 @@ def test_pages_hold_each_job_once(http):
     assert [job["id"] for job in first["items"] + second["items"]] == made[::-1]
     assert not {job["id"] for job in accepted(http.get("/jobs?status=cancelled"))["items"]} & set(made)
     assert "status" in refusal(http.get("/jobs?status=done"), 422)
+    assert "cursor" in refusal(http.get("/jobs?cursor=%00"), 422)
 
 
 def test_concurrent_retries_under_one_key_make_one_job(http):

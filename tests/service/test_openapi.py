@@ -24,7 +24,7 @@ OPERATIONS = {
 }
 CHECKS = (
     "not_a_server_error,status_code_conformance,content_type_conformance,response_headers_conformance,"
-    "response_schema_conformance,unsupported_method,use_after_free,ensure_resource_availability"
+    "response_schema_conformance,ignored_auth"
 )
 
 

@@ -21,6 +21,9 @@ from wolfsift_services.broker import events_topic
 from wolfsift_services.errors import NotFound, Unavailable
 
 KEEP_ALIVE_SECONDS = 10
+LastEventId = Annotated[
+    str | None, Header(alias="Last-Event-ID", description="Resume after this event.", pattern=events.ID_PATTERN)
+]
 router = APIRouter(prefix="/jobs", tags=["jobs"], responses=documented(401, 403, 404, 422, 503))
 
 
@@ -77,11 +80,7 @@ async def get_job_page(caller: Calling, id: str) -> HTMLResponse:
 
 
 @router.get("/{id}/events", response_class=EventStream)
-async def stream_job_events(
-    caller: Calling,
-    id: str,
-    last_event_id: Annotated[str | None, Header(alias="Last-Event-ID", description="Resume after this event.")] = None,
-) -> EventStream:
+async def stream_job_events(caller: Calling, id: str, last_event_id: LastEventId = None) -> EventStream:
     """Server-sent events from the job's start: each search's `iteration` events in turn, then one `end`.
 
     A stream that closes without `end` should be resumed.
