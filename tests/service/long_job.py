@@ -9,7 +9,7 @@ from tests.support.work import accepted, finish, table, without_clock
 
 LEASE = 2
 ITERATIONS = 2000
-LONG = {"optimizer": {"name": "ibgwo4", "iterations": ITERATIONS, "population": 30}, "runs": 3, "validation": None}
+LONG = {"optimizer": {"name": "ibgwo4", "iterations": ITERATIONS, "population": 300}, "runs": 2, "validation": None}
 
 
 @cache

@@ -45,7 +45,7 @@ def test_a_lost_machines_search_is_run_by_another_and_no_event_repeats(cluster, 
     seen += stream
     machine.start()
     assert_undisturbed(cluster, job_id)
-    assert len(seen) == 3 * ITERATIONS + 1
+    assert len(seen) == 2 * ITERATIONS + 1
     assert seen == list(events(http, job_id))
     assert cluster.records("search interrupted", job=job_id, cause="its worker stopped answering")
 

@@ -34,8 +34,13 @@ def redis(tmp_path_factory):
 
 @pytest.fixture(params=["sqlite", "postgres"])
 def settings(request, tmp_path, redis):
-    url = request.getfixturevalue("postgres").new_database() if request.param == "postgres" else None
-    return Settings(data_dir=tmp_path, database_url=url, redis_url=redis.url, storage_url=None, cache_bytes=0)
+    url = None
+    if request.param == "postgres":
+        server = request.getfixturevalue("postgres")
+        url = server.new_database()
+    yield Settings(data_dir=tmp_path, database_url=url, redis_url=redis.url, storage_url=None, cache_bytes=0)
+    if url:
+        server.drop_database(url)
 
 
 @pytest.fixture

@@ -33,7 +33,7 @@ def test_a_killed_part_is_replaced_and_finished_searches_are_kept(serve, http, p
     os.kill(victim, signal.SIGKILL)
     eventually(lambda: serve.child(part) != victim)
     assert_undisturbed(serve, job_id)
-    assert starts(serve, job_id)[0] == 1
+    assert starts(serve, job_id) == {0: 1, 1: 2 if part.startswith("worker") else 1}
 
 
 @pytest.mark.parametrize("everything", [True, False], ids=["every process", "the supervisor"])
@@ -45,7 +45,7 @@ def test_it_starts_cleanly_after_being_killed(serve, http, everything):
     serve.process.wait()
     serve.start()
     assert_undisturbed(serve, job_id)
-    assert starts(serve, job_id)[0] == 1
+    assert starts(serve, job_id) == {0: 1, 1: 2}
 
 
 def test_a_search_that_outlasts_its_lease_starts_once(serve, http):

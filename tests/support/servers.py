@@ -64,9 +64,16 @@ class Postgres(Process):
 
     def new_database(self):
         self._databases += 1
-        with pg8000.native.Connection("wolfsift", host="127.0.0.1", port=self.port, database="postgres") as sql:
-            sql.run(f"CREATE DATABASE test_{self._databases}")
+        self._run(f"CREATE DATABASE test_{self._databases}")
         return f"postgres://wolfsift@127.0.0.1:{self.port}/test_{self._databases}"
+
+    def drop_database(self, url):
+        """Its hundreds of files are quick to delete only until they reach the disk."""
+        self._run(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+
+    def _run(self, statement):
+        with pg8000.native.Connection("wolfsift", host="127.0.0.1", port=self.port, database="postgres") as sql:
+            sql.run(statement)
 
 
 class S3(Process):
