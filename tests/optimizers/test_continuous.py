@@ -56,7 +56,7 @@ def test_it_follows_the_scalar_reference(method):
         pack = scalar.wolves(rng, pack, leaders, t / total)
         if method == "hgdgwo":
             parents = np.array([leaders[place if held[place] < np.inf else 0] for place in range(3)])
-            for wolf, leader in zip(np.argsort(costs)[::-1], parents, strict=False):
+            for wolf, leader in zip(np.argsort(costs, kind="stable")[::-1], parents, strict=False):
                 pack[wolf] = leader - 0.01 * np.array(
                     [(bowl(leader + e) - bowl(leader - e)) / 2 / h for e in h * np.eye(3)]
                 )
