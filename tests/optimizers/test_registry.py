@@ -65,7 +65,7 @@ def scored(monkeypatch):
 def test_the_registry_has_the_promised_names():
     numbered = [f"ibgwo{n}" for n in (1, 2, 3, 4)] + [f"hgdgwo{n}" for n in (1, 2, 3)] + ["bgwo1", "bgwo2"]
     others = ["bgwo", "bpso", "bgwopso", "htgwps", "bwoa", "bda", "balo", "bgsa", "btlbo", "bhho", "bba", "bssa"]
-    assert {*numbered, *others, "random"} <= set(REGISTRY)
+    assert {"auto", *numbered, *others, "random"} <= set(REGISTRY)
     assert all(method.citation and method.__doc__ for method in REGISTRY.values())
 
 

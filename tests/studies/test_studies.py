@@ -10,6 +10,7 @@ from scipy import stats
 from wolfsift import InvalidInput
 from wolfsift.data.reader import read_table
 from wolfsift.data.spec import TableSpec
+from wolfsift.optimizers import REGISTRY
 from wolfsift.plan import Plan
 from wolfsift.results import Spread
 from wolfsift.selection import run_plan
@@ -156,6 +157,16 @@ def test_equal_evaluations_set_each_method_s_iterations():
 def test_a_budget_too_small_for_a_method_is_noted():
     report, _ = run(optimizers=["bgwo2", "hgdgwo3"], budget={"evaluations": 35}, validation=None)
     assert any("hgdgwo3 (10)" in note and "bgwo2" not in note for note in report.notes)
+
+
+def test_auto_is_compared_on_the_papers_fitness_and_keeps_its_own_defaults():
+    report, jobs = run(optimizers=["auto", "bgwo2"], preset="hgdgwo-2021", datasets=["1"], runs=3)
+    runs = jobs["1", "auto"].runs
+    assert report.spec["optimizers"]["auto"] == REGISTRY["auto"]().model_dump()
+    assert report.metrics["fitness"].overall["auto"].mean == pytest.approx(np.mean([r.papers_fitness for r in runs]))
+    curve = report.curves["1"]["auto"]
+    assert not curve.comparable
+    assert curve.fitness[-1] == pytest.approx(np.mean([run.fitness for run in runs]))
 
 
 def test_regression_and_classification_can_share_a_study():
