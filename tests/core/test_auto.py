@@ -26,6 +26,11 @@ def test_it_finds_two_features_that_matter_only_together(rows, noise, seed):
     assert chosen(values, (values[:, 17] > 0) ^ (values[:, 230] > 0)) == [17, 230]
 
 
+def test_it_finds_three_features_of_which_no_two_say_anything():
+    values = np.random.default_rng(0).integers(2, size=(400, 15))
+    assert chosen(values, values[:, [2, 7, 11]].sum(1) % 2) == [2, 7, 11]
+
+
 @pytest.mark.parametrize("noise", [0, 0.1, 0.3])
 def test_it_does_not_fill_a_subset_with_copies(noise):
     values, labels = planted(200, 60, informative=4, shift=1.1)

@@ -1,7 +1,8 @@
 """`auto`: IBGWO4's elitist pack with HGDGWO's gradient-led leaders, on a smooth neighbour loss.
 
-The leader first climbs down the loss's slope alone. Once it is stuck, each iteration breeds new wolves from
-the three leaders, lets each follow the slope, and keeps the best of parents and offspring.
+The leader first follows the loss's slope alone, up from one feature. Once it is stuck, a second wolf comes down
+from all the features. Then each iteration breeds new wolves from the three leaders, lets each follow the slope,
+and keeps the best of parents and offspring.
 """
 
 from collections.abc import Generator, Iterable
@@ -21,7 +22,8 @@ PATIENCE = 2
 """The hunt ends after this many of the pack's iterations gain less than the price of a feature."""
 FORGOTTEN, MOST_FORGOTTEN_SHARE = 4, 0.2
 """A new wolf leaves out about this many of the leaders' features, to make room for others."""
-REFILL_STEPS = 8
+SPARE_ROOM = 10
+"""The wolf that comes down is scored from twice the leader's size plus this, as large subsets are slow to score."""
 PROPOSED_SIZES = (1, 0.75, 0.5, 1.5, 2)
 """Multiples of the leader's size that another model may choose from."""
 
@@ -76,6 +78,9 @@ class Auto(Optimizer):
             if climbing:
                 offspring = [(yield from tracker.step(alpha))]
                 climbing = offspring[0] is not alpha
+                if self.pack and not climbing:
+                    pruned = yield from tracker.prune(2 * int(alpha.mask.sum()) + SPARE_ROOM)
+                    offspring.append((yield from tracker.follow(pruned)))
             elif self.pack and stalls < PATIENCE:
                 offspring = []
                 for _ in range(self.population):
@@ -96,13 +101,7 @@ def _breed(run: Run, tracker: Tracker, leaders: list[Wolf]) -> Scoring:
     memory = 1 - min(MOST_FORGOTTEN_SHARE, FORGOTTEN * len(leaders) / len(held))
     inherited = features[run.rng.random(len(features)) < memory * holders / len(leaders)]
     mask = tracker.subset_of(run.rng.permutation(inherited if len(inherited) else features))
-    wolf = Wolf(mask, (yield mask[None])[0])
-    for _ in range(REFILL_STEPS):
-        better = yield from tracker.step(wolf)
-        if better is wolf:
-            break
-        wolf = better
-    return wolf
+    return (yield from tracker.follow(Wolf(mask, (yield mask[None])[0])))
 
 
 def _in_private(hunt: Hunt, loss: NeighbourLoss) -> list[Wolf]:

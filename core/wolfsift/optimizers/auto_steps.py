@@ -16,8 +16,11 @@ POOL = 1000
 ADDITIONS, DROPS = 12, 4
 """A step scores this many of the steepest flips exactly."""
 STEP_COST = ADDITIONS + DROPS + PAIRS_KEPT + 2
+FOLLOWED_STEPS = 8
 COPY = 0.95
 """Two features more correlated than this are copies, and a subset takes only one."""
+SURVIVING_SHARE = 0.8
+"""Of the features, at each step of a pruning."""
 STRIDE = 16
 """A step may add one more feature for every this many that the subset has."""
 
@@ -55,8 +58,7 @@ class Tracker:
         """The required features, or else the best single one."""
         required = self._run.required
         masks = required[None].copy() if required.any() else _flipping(required, self._best_alone[:, None])
-        costs = yield masks
-        return Wolf(masks[costs.argmin()], costs.min())
+        return (yield from _best_of(masks))
 
     def step(self, wolf: Wolf) -> Scoring:
         """A better subset that adds or drops a few features, or `wolf` itself if none is found."""
@@ -80,9 +82,33 @@ class Tracker:
                 moves = [pairs[pair_gains.argmax()]]
         if not moves:
             return wolf
-        masks = _flipping(wolf.mask, [pool[move] for move in moves])
-        costs = yield masks
-        return Wolf(masks[costs.argmin()], costs.min()) if costs.min() < wolf.cost else wolf
+        moved = yield from _best_of(_flipping(wolf.mask, [pool[move] for move in moves]))
+        return moved if moved.cost < wolf.cost else wolf
+
+    def follow(self, wolf: Wolf) -> Scoring:
+        """A few steps, for as long as they help."""
+        for _ in range(FOLLOWED_STEPS):
+            better = yield from self.step(wolf)
+            if better is wolf:
+                break
+            wolf = better
+        return wolf
+
+    def prune(self, largest: int) -> Scoring:
+        """The best subset, of at most `largest`, met on the way down from the whole pool.
+
+        Features that matter only in company have a slope while their company is there, which a climb never sees.
+        """
+        places = np.arange(len(self._pool))
+        masks: list[Bools] = []
+        while not masks or len(places) > 1:
+            mask = np.zeros(self._run.features, bool)
+            mask[self._pool[places]] = True
+            steepest_first = places[self._slopes(mask)[places].argsort(kind="stable")]
+            places = steepest_first[: max(1, int(SURVIVING_SHARE * len(places)))]
+            if len(places) <= min(largest, self._run.cap):
+                masks.append(self.subset_of(self._pool[places]))
+        return (yield from _best_of(np.array(masks)))
 
     def subset_of(self, features: Ints, size: int | None = None) -> Bools:
         """The required features, then the first of `features` that fit and that copy none before them."""
@@ -126,6 +152,11 @@ class Tracker:
                 chosen.append(place)
                 blocked.update(self._copies_of(place).tolist())
         return np.array(chosen, np.int64)
+
+
+def _best_of(masks: Bools) -> Scoring:
+    costs = yield masks
+    return Wolf(masks[costs.argmin()], costs.min())
 
 
 def _flipping(mask: Bools, moves: Ints | list[Ints]) -> Bools:
