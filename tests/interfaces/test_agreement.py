@@ -10,7 +10,9 @@ import pandas as pd
 from wolfsift.selector import WolfSelector
 
 
-def test_curl_client_command_and_selector_choose_alike(service, client, folder, shell_path):
+def test_curl_client_command_and_selector_choose_alike(service, client, folder, shell_path, need):
+    need("curl")
+
     def output(*command):
         return json.loads(subprocess.check_output(command))
 

@@ -44,7 +44,8 @@ PAGES = [page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))) 
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples_run(page, service, folder, shell_path, monkeypatch):
+def test_examples_run(page, service, folder, shell_path, monkeypatch, need):
+    need(*(program for program in ("curl", "jq") if f"{program} " in page.read_text("utf-8")))
     monkeypatch.setenv("WOLFSIFT_SERVER", service.url)
     run_examples(page.read_text("utf-8"), service.url)
 

@@ -1,5 +1,4 @@
 import json
-import os
 import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
@@ -48,16 +47,12 @@ CASES = {
 
 
 @pytest.fixture(scope="module")
-def browser():
-    try:
-        from playwright.sync_api import sync_playwright
-    except ImportError:
-        sync_playwright = None
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not (sync_playwright and chromium):
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("needs chromium on PATH, and playwright")
+def browser(need):
+    need("chromium", "playwright")
+    from playwright.sync_api import sync_playwright
+
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=BROWSER_FLAGS)
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=BROWSER_FLAGS)
 
 
 @pytest.fixture

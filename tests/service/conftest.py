@@ -1,21 +1,9 @@
-import os
 from contextlib import ExitStack
 
 import pytest
 
 from tests.support import Cluster
-from tests.support.servers import S3, Postgres, missing
-
-
-@pytest.fixture(scope="session")
-def need():
-    """Skips a test on a machine that lacks something. In CI it fails instead."""
-
-    def check(*needs):
-        if lacking := missing(*needs):
-            (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"needs {', '.join(lacking)}")
-
-    return check
+from tests.support.servers import S3, Postgres
 
 
 @pytest.fixture(scope="session")

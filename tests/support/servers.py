@@ -24,7 +24,9 @@ def postgres_programs():
 
 def missing(*needs):
     """Those of the named programs and modules that this machine lacks."""
-    programs = {"postgres": postgres_programs(), "redis-server": shutil.which("redis-server")}
+    programs = {"postgres": postgres_programs()} | {
+        name: shutil.which(name) for name in ("redis-server", "chromium", "curl", "jq")
+    }
     return [need for need in needs if not (programs[need] if need in programs else importlib.util.find_spec(need))]
 
 
