@@ -93,9 +93,9 @@ class Driver:
         if self.best_cost == math.inf and self._deadline < math.inf and len(masks) > 1:
             # The clock can stop a search only once it has a mask to return.
             return np.concatenate([self._evaluate(masks[:1], probes), self._evaluate(masks[1:], probes)])
-        packed, sizes = self._repair(masks)
+        sizes = self._repair(masks)
         count = int(min(len(masks), self._max_evaluations - self.evaluations))
-        costs = self._cache.costs(masks[:count], packed[:count], sizes[:count])
+        costs = self._cache.costs(masks[:count], sizes[:count])
         self.evaluations += count
         if count and not probes:
             winner = costs.argmin()
@@ -106,12 +106,11 @@ class Driver:
             self._stop("evaluations")
         return costs
 
-    def _repair(self, masks: Bools) -> tuple[np.ndarray, Ints]:
-        """Bring the masks within the constraints, in place. Returns them as bits, and their sizes."""
+    def _repair(self, masks: Bools) -> Ints:
+        """Bring the masks within the constraints, in place. Returns their sizes."""
         if len(self._required_features):
             masks[:, self._required_features] = True
-        packed = np.packbits(masks, axis=1)
-        sizes = np.bitwise_count(packed).sum(1, dtype=np.int64)
+        sizes = np.array([np.count_nonzero(mask) for mask in masks])
         for member, size in enumerate(sizes.tolist()):
             if 0 < size <= self.cap:
                 continue
@@ -122,8 +121,8 @@ class Driver:
                 mask[self.rng.choice(optional, self.cap - len(self._required_features), replace=False)] = True
             else:
                 mask[self.rng.integers(self.features)] = True
-            packed[member], sizes[member] = np.packbits(mask), self.cap if size else 1
-        return packed, sizes
+            sizes[member] = self.cap if size else 1
+        return sizes
 
     def _flip_gains(self, request: FlipGains) -> Floats:
         mask, size = request.mask, np.count_nonzero(request.mask)

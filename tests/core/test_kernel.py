@@ -151,7 +151,7 @@ def test_the_cache_is_bounded_and_gives_the_same_costs(monkeypatch):
     cache = Cache(fitness)
 
     def ask(some):
-        return cache.costs(some, np.packbits(some, axis=1), some.sum(1)).tolist()
+        return cache.costs(some, some.sum(1)).tolist()
 
     assert ask(masks) == fitness.costs(masks, masks.sum(1)).tolist()
     assert (ask(masks[-3:]), cache.hits) == (fitness.costs(masks[-3:], masks[-3:].sum(1)).tolist(), 3)

@@ -22,9 +22,8 @@ class Cache:
         self._capacity = CACHE_BYTES // (objective.features // 8 + ENTRY_OVERHEAD)
         self.hits = 0
 
-    def costs(self, masks: Bools, packed: np.ndarray, sizes: Ints) -> Floats:
-        """`packed` holds the same masks as bits."""
-        known, keys = self._costs, [bits.tobytes() for bits in packed]
+    def costs(self, masks: Bools, sizes: Ints) -> Floats:
+        known, keys = self._costs, [bits.tobytes() for bits in np.packbits(masks, axis=1)]
         fresh = {key: place for place, key in enumerate(keys) if key not in known}
         self.hits += len(keys) - len(fresh)
         if fresh:

@@ -34,7 +34,7 @@ class Neighbours(Predictor):
             k = fewest
 
         columns = aligned_zeros(len(sample.columns), stride)
-        columns[:, :rows] = sample.columns.take(self.order, axis=1)
+        sample.columns.take(np.resize(self.order, stride), axis=1, out=columns, mode="clip")
         lane_folds = aligned_zeros(stride)
         lane_folds[:rows] = fold_starts
         first_lanes = np.arange(0, scored, LANES)
