@@ -15,9 +15,9 @@ NO_FLIP = -1
 
 
 @inlined
-def _exp(exponent: Lanes) -> Lanes:
-    """(e^(x/32))^32 for x <= 0. It stops falling at x = -32, short of the slow subnormal numbers."""
-    one, lowest, x = splat(1), splat(-1), exponent * splat(1 / 32)
+def _weight(distance: Lanes, least: Lanes, rate: float) -> Lanes:
+    """e^x as (e^(x/32))^32, for x = -rate (distance - least). It levels off short of the slow subnormal numbers."""
+    one, lowest, x = splat(1), splat(-1), (least - distance) * splat(rate / 32)
     x = where_less(x, lowest, lowest, x)
     power = multiply_add(multiply_add(multiply_add(x, splat(1 / 6), splat(1 / 2)), x, one), x, one)
     for _ in range(5):
@@ -32,23 +32,29 @@ def _ballot(labels: Singles, regression: bool, own: Lanes, row: int) -> Lanes:
 
 
 @inlined
-def _weigh(
-    layout: Layout, labels: Singles, regression: bool, block: int, rate: float, distances: Singles, weights: Singles
-) -> tuple[Lanes, Lanes]:
-    """Fill `weights`, and return their sum and the weighted mean ballot."""
-    far, lane_folds, own = splat(np.inf), load(layout.folds, block * LANES), load(labels, block * LANES)
-    nearest, total, votes = far, splat(0), splat(0)
+def _hide_own_fold(layout: Layout, block: int, distances: Singles) -> Lanes:
+    """Set distances within a fold to infinity, and return the least of the rest."""
+    far, lane_folds = splat(np.inf), load(layout.folds, block * LANES)
+    least = far
     for side in range(2):
         begin, end = other_folds(layout, block, side)
         for row in range(begin, end):
             distance = where_equal(lane_folds, broadcast(layout.folds, row), far, load(distances, row * LANES))
-            store(weights, row * LANES, distance)
-            nearest = where_less(nearest, distance, nearest, distance)
+            store(distances, row * LANES, distance)
+            least = where_less(least, distance, least, distance)
+    return least
+
+
+@inlined
+def _weigh(
+    layout: Layout, labels: Singles, regression: bool, block: int, rate: float, distances: Singles, least: Lanes
+) -> tuple[Lanes, Lanes]:
+    """The sum of the weights, and the weighted mean ballot."""
+    own, total, votes = load(labels, block * LANES), splat(0), splat(0)
     for side in range(2):
         begin, end = other_folds(layout, block, side)
         for row in range(begin, end):
-            weight = _exp((nearest - load(weights, row * LANES)) * splat(rate))
-            store(weights, row * LANES, weight)
+            weight = _weight(load(distances, row * LANES), least, rate)
             total, votes = total + weight, multiply_add(weight, _ballot(labels, regression, own, row), votes)
     return total, votes / total
 
@@ -70,12 +76,12 @@ def soft_votes(
     chosen = scratch.chosen[: list_columns(mask, layout.starts, scratch.chosen)]
     for block in range(first, last):
         measure_block(layout, scratch, chosen, block, block > first)
+        unflipped_least = _hide_own_fold(layout, block, scratch.distances)
         for number in range(len(features)):
-            distances = scratch.distances
+            distances, least = scratch.distances, unflipped_least
             if features[number] != NO_FLIP:
-                flip_block(layout, scratch, mask, features[number], block)
-                distances = scratch.flipped
-            _, mean = _weigh(layout, labels, regression, block, rates[number], distances, scratch.flipped)
+                distances, least = scratch.flipped, flip_block(layout, scratch, mask, features[number], block)
+            _, mean = _weigh(layout, labels, regression, block, rates[number], distances, least)
             store(votes, number * votes.shape[1] + block * LANES, mean)
 
 
@@ -96,12 +102,13 @@ def soft_pulls(
     for place in range(len(blocks)):
         block = blocks[place]
         measure_block(layout, scratch, chosen, block, place > 0)
-        total, mean = _weigh(layout, labels, regression, block, rate, scratch.distances, scratch.flipped)
+        least = _hide_own_fold(layout, block, scratch.distances)
+        total, mean = _weigh(layout, labels, regression, block, rate, scratch.distances, least)
         store(votes, place * LANES, mean)
         own, per_weight = load(labels, block * LANES), splat(rate) / total
         for side in range(2):
             begin, end = other_folds(layout, block, side)
             for row in range(begin, end):
                 surprise = _ballot(labels, regression, own, row) - mean
-                pull = load(scratch.flipped, row * LANES) * per_weight * surprise
+                pull = _weight(load(scratch.distances, row * LANES), least, rate) * per_weight * surprise
                 store(pulls, row * pulls.shape[1] + place * LANES, pull)

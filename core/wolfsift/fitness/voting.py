@@ -154,19 +154,22 @@ def measure_block(layout: Layout, scratch: Scratch, chosen: Ints, block: int, pa
 
 
 @inlined
-def flip_block(layout: Layout, scratch: Scratch, mask: Bools, feature: int, block: int) -> None:
-    """From `scratch.distances` to `scratch.flipped`: a flip changes one term of each distance."""
+def flip_block(layout: Layout, scratch: Scratch, mask: Bools, feature: int, block: int) -> Lanes:
+    """From `scratch.distances` to `scratch.flipped`, by the one term that a flip changes. Returns the least."""
     columns, stride, zero = layout.columns, layout.columns.shape[1], splat(0)
-    sign, source = splat(-1 if mask[feature] else 1), scratch.distances
+    sign, source, least = splat(-1 if mask[feature] else 1), scratch.distances, zero
     for column in range(layout.starts[feature], layout.starts[feature + 1]):
-        queries = load(columns, column * stride + block * LANES)
+        queries, least = load(columns, column * stride + block * LANES), splat(np.inf)
         for side in range(2):
             begin, end = other_folds(layout, block, side)
             for row in range(begin, end):
                 term = add_square(zero, queries, columns, column * stride + row)
                 distance = multiply_add(sign, term, load(source, row * LANES))
-                store(scratch.flipped, row * LANES, where_less(distance, zero, zero, distance))
+                distance = where_less(distance, zero, zero, distance)
+                store(scratch.flipped, row * LANES, distance)
+                least = where_less(least, distance, least, distance)
         source = scratch.flipped
+    return least
 
 
 @kernel
