@@ -13,6 +13,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.common import DATA_HELP, GENE_SETS, MIXED_SETS, show
+from benchmarks.quality.planted import DRAWS, TABLES, recovered
 from benchmarks.quality.protocol import SIZES, Protocol
 from benchmarks.quality.rivals import RIVALS
 
@@ -69,6 +70,8 @@ def ablation(protocol: Protocol) -> None:
     ]
     header = ["Variant", *(f"{suite}, {cap or 'no cap'}" for suite, cap in CASES)]
     show(f"Ablation, split seeds {OTHER_SEEDS}: accuracy (features)", header, rows)
+    rows = [[label, *(recovered(make, **off) for make in TABLES.values())] for label, off in variants.items()]
+    show(f"Planted features found, in {DRAWS} draws (others kept)", ["Variant", *TABLES], rows)
 
 
 PARTS = {

@@ -101,6 +101,7 @@ def _shapes(data: Path) -> Iterator[tuple[str, Case]]:
     levels = pd.DataFrame(rng.choice(list("abcdef"), (3000, 20)))
     yield "categorical", Case(levels, np.arange(3000) % 3)
     yield "binary (tied)", Case(rng.integers(2, size=(5000, 30)), np.arange(5000) % 2)
+    yield "long and narrow", Case(*_noise(20_000, 6))
     yield "regression", Case(_noise(4000, 40)[0], rng.normal(size=4000), "regression")
 
 

@@ -1,0 +1,39 @@
+"""Generated tables in which the right features are known."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+import wolfsift
+
+DRAWS = 20
+Planted = tuple[np.ndarray, np.ndarray, list[int]]
+
+
+def _shifted(rng: np.random.Generator) -> Planted:
+    rows, labels = rng.normal(size=(100, 2000)), np.arange(100) % 2
+    rows[:, :5] += 1.5 * labels[:, None]
+    return rows, labels, [0, 1, 2, 3, 4]
+
+
+def _xor(rng: np.random.Generator) -> Planted:
+    rows = rng.normal(size=(200, 300))
+    return rows, (rows[:, 0] > 0) ^ (rows[:, 1] > 0), [0, 1]
+
+
+def _parity(rng: np.random.Generator) -> Planted:
+    rows = rng.integers(2, size=(400, 15))
+    return rows, rows[:, :3].sum(1) % 2, [0, 1, 2]
+
+
+TABLES = {"5 shifted of 2,000": _shifted, "XOR of 2 in 300": _xor, "Parity of 3 in 15": _parity}
+
+
+def recovered(make: Callable[[np.random.Generator], Planted], **switches: bool) -> str:
+    """In how many draws every planted feature is found, and how many others come with them on average."""
+    found = extra = 0
+    for draw in range(DRAWS):
+        rows, labels, planted = make(np.random.default_rng(draw))
+        chosen = set(wolfsift.select(rows, labels, optimizer={"name": "auto", **switches}, validation=None).indices)
+        found, extra = found + (chosen >= set(planted)), extra + len(chosen - set(planted))
+    return f"{found} ({extra / DRAWS:.1f})"
