@@ -9,11 +9,14 @@ import argparse
 import json
 import re
 import time
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from benchmarks.soak import meanwhile
 from tests.support import Serve
 
 SHAPES = ["200x20000", "200x200000", "20000x50", "200000x50"]
@@ -34,25 +37,32 @@ def write_table(path: Path, rows: int, features: int) -> set[int]:
     return set(planted.tolist())
 
 
-def peak_megabytes(pid: int) -> float:
-    """Summed over a process and its descendants, so pages that they share count more than once."""
+def note_peaks(pid: int, peaks: dict[int, float]) -> None:
+    """Each process's own peak in MB, from `pid` down. Pages that they share count in each."""
     process = Path(f"/proc/{pid}")
-    children = [int(child) for task in process.glob("task/*/children") for child in task.read_text().split()]
-    own = re.search(r"VmHWM:\s*(\d+)", (process / "status").read_text())
-    return (int(own[1]) / 1024 if own else 0) + sum(map(peak_megabytes, children))
+    with suppress(OSError):
+        if own := re.search(r"VmHWM:\s*(\d+)", (process / "status").read_text()):
+            peaks[pid] = int(own[1]) / 1024
+        for task in process.glob("task/*/children"):
+            for child in task.read_text().split():
+                note_peaks(int(child), peaks)
 
 
 def measure(folder: Path, rows: int, features: int) -> tuple[list[float], str]:
     """The figures of `COLUMNS`, and what the job found."""
     planted = write_table(folder / "table.csv", rows, features)
     with Serve(folder, workers=1) as service, service.client() as http, (folder / "table.csv").open("rb") as file:
-        started = time.perf_counter()
-        accepted = http.post("/jobs", files={"file": file}, data={"spec": json.dumps({"target": "class"})})
+        started, api, worker = time.perf_counter(), dict[int, float](), dict[int, float]()
+        # The process that reads a large upload is gone by the time that the API answers.
+        with meanwhile(partial(note_peaks, service.child("api"), api), lambda: 0.02):
+            accepted = http.post("/jobs", files={"file": file}, data={"spec": json.dumps({"target": "class"})})
         job, read = accepted.raise_for_status().json(), time.perf_counter()
         while job["status"] in ("queued", "running"):
             job = http.get(f"/jobs/{job['id']}", headers={"Prefer": "wait=60"}).raise_for_status().json()
         ended = time.perf_counter()
-        memory = [peak_megabytes(service.child(part)) for part in ("api", "worker-0")]
+        note_peaks(service.child("api"), api)
+        note_peaks(service.child("worker-0"), worker)
+        memory = [sum(api.values()), sum(worker.values())]
     if job["status"] != "succeeded":
         raise SystemExit(f"The job on {rows} x {features} did not succeed: {job['error']}")
     result = job["result"]

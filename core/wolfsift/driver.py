@@ -16,7 +16,23 @@ from wolfsift.watcher import Watcher
 
 
 class _BudgetSpent(Exception):
-    pass
+    """Its argument names the budget."""
+
+
+class _Checkpoint:
+    """Raises if the search must stop. Slow objectives call it between pieces of their work.
+
+    It is apart from the driver, which holds the objective: a cycle would keep their arrays alive after the search.
+    """
+
+    def __init__(self, watcher: Watcher, seconds: float | None) -> None:
+        self._watcher, self.deadline = watcher, time.monotonic() + (seconds or math.inf)
+        self.timed = False
+
+    def __call__(self) -> None:
+        self._watcher.check()
+        if self.timed and time.monotonic() > self.deadline:
+            raise _BudgetSpent("seconds")
 
 
 class Driver:
@@ -38,8 +54,7 @@ class Driver:
         self._required_features = np.flatnonzero(required)
         self._best_size = 0
         self._max_evaluations = spec.budget.evaluations or math.inf
-        self._deadline = time.monotonic() + (spec.budget.seconds or math.inf)
-        self._timed = False
+        self.checkpoint = _Checkpoint(watcher, spec.budget.seconds)
 
     def minimise(self, objective: Objective) -> None:
         self.objective, self._cache = objective, Cache(objective)
@@ -58,11 +73,12 @@ class Driver:
         except StopIteration:
             if len(self.curve.fitness) < self._optimizer.iterations:
                 self.stopped_by = "converged"
-        except _BudgetSpent:
+        except _BudgetSpent as spent:
+            self.stopped_by = spent.args[0]
             if self.curve.fitness[-1:] != [self.best_cost]:
                 self._end_iteration()
         finally:
-            self._timed = False
+            self.checkpoint.timed = False
 
     @property
     def cache_hits(self) -> int:
@@ -74,23 +90,13 @@ class Driver:
             yield done / total
             self._end_iteration()
 
-    def checkpoint(self) -> None:
-        """Raise if the search must stop. Slow objectives call this between pieces of their work."""
-        self._watcher.check()
-        if self._timed and time.monotonic() > self._deadline:
-            self._stop("seconds")
-
-    def _stop(self, reason: StoppedBy) -> None:
-        self.stopped_by = reason
-        raise _BudgetSpent
-
     def _end_iteration(self) -> None:
         self.curve.fitness.append(self.best_cost)
         self.curve.size.append(self._best_size)
         self._watcher.iteration(self._number, len(self.curve.size), self.best_cost, self._best_size)
 
     def _evaluate(self, masks: Bools, probes: bool) -> Floats:
-        if self.best_cost == math.inf and self._deadline < math.inf and len(masks) > 1:
+        if self.best_cost == math.inf and self.checkpoint.deadline < math.inf and len(masks) > 1:
             # The clock can stop a search only once it has a mask to return.
             return np.concatenate([self._evaluate(masks[:1], probes), self._evaluate(masks[1:], probes)])
         sizes = self._repair(masks)
@@ -101,9 +107,9 @@ class Driver:
             winner = costs.argmin()
             if costs[winner] < self.best_cost:
                 self.best, self.best_cost = masks[winner].copy(), float(costs[winner])
-                self._best_size, self._timed = int(sizes[winner]), True
+                self._best_size, self.checkpoint.timed = int(sizes[winner]), True
         if count < len(masks):
-            self._stop("evaluations")
+            raise _BudgetSpent("evaluations")
         return costs
 
     def _repair(self, masks: Bools) -> Ints:
@@ -130,7 +136,7 @@ class Driver:
         allowed = np.where(mask[wanted], ~self.required[wanted] & (size > 1), size < self.cap)
         features = wanted[allowed]
         if self.evaluations + len(features) > self._max_evaluations:
-            self._stop("evaluations")
+            raise _BudgetSpent("evaluations")
         gains = np.full(len(wanted), np.nan)
         if len(features):
             gains[allowed] = request.cost - self._cache.flip_costs(mask, features)

@@ -1,5 +1,6 @@
 """Awkward tables and specs end in a sound result or a clear refusal."""
 
+import gc
 import json
 
 import numpy as np
@@ -12,6 +13,7 @@ from sklearn.naive_bayes import GaussianNB
 from tests.core.tables import QUICK, planted
 from wolfsift import InvalidInput, select
 from wolfsift.errors import Cancelled
+from wolfsift.fitness.sample import Sample
 from wolfsift.watcher import Watcher
 
 both = pytest.mark.parametrize("optimizer", ["auto", QUICK], ids=["auto", "ibgwo4"])
@@ -75,6 +77,17 @@ def test_the_library_takes_any_estimator():
     report = select(*planted(80, 10), fitness={"model": GaussianNB(), "scoring": "roc_auc"})
     assert report.held_out.roc_auc > 0.9
     assert report.spec["fitness"]["model"] == {"name": "estimator", "estimator": "GaussianNB()"}
+
+
+@both
+def test_a_search_frees_its_arrays_without_the_collector(optimizer):
+    gc.collect()
+    gc.disable()
+    try:
+        select(*planted(), optimizer=optimizer, budget={"evaluations": 200})
+        assert not [each for each in gc.get_objects() if type(each) is Sample and each.features == 200]
+    finally:
+        gc.enable()
 
 
 def test_a_clock_stops_a_search_with_its_best_so_far():
