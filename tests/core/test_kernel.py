@@ -18,6 +18,7 @@ from wolfsift.fitness.objective import Fitness
 from wolfsift.fitness.predictor import flipped
 from wolfsift.fitness.sample import Sample
 from wolfsift.fitness.scoring import Referee, score
+from wolfsift.fitness.voting import LONG
 
 seeded = settings(derandomize=True, deadline=None, max_examples=40, database=None)
 seeds = st.integers(0, 10**6)
@@ -81,6 +82,17 @@ def test_tied_rows_share_the_remaining_votes(seed, rows, features, k, scheme):
     expected = [shared_votes(values, labels, folds, k, row) for row in predictor.scored]
     assert votes == pytest.approx(np.array(expected, float), abs=1e-6)
     assert votes.argmax(1).tolist() == [each.index(max(each)) for each in expected]
+
+
+@pytest.mark.parametrize("scheme", ["folds", "loo", "holdout"])
+@pytest.mark.parametrize(("levels", "k"), [(4, 5), (40, 1), (1000, 5), (1000, 8)])
+def test_a_long_table_loses_no_neighbour(scheme, levels, k):
+    rng, rows = np.random.default_rng(levels), LONG + 203
+    values, labels = rng.integers(levels, size=(rows, 2)), rng.integers(3, size=rows)
+    folds = folds_of(scheme, rows, rng)
+    predictor = knn(sample_of(values, labels, 3), folds, k)
+    expected = [shared_votes(values, labels, folds, k, row) for row in predictor.scored]
+    assert votes_of(predictor, np.ones(2, bool)) == pytest.approx(np.array(expected, float), abs=1e-6)
 
 
 @seeded

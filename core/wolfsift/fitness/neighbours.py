@@ -9,7 +9,7 @@ from wolfsift.fitness.distances import PANEL_COLUMNS
 from wolfsift.fitness.lanes import LANES, aligned_zeros, padded
 from wolfsift.fitness.predictor import Predictor
 from wolfsift.fitness.sample import Sample
-from wolfsift.fitness.voting import IN_REGISTERS, Layout, Scratch, vote_on_flips, vote_on_masks
+from wolfsift.fitness.voting import IN_REGISTERS, SPAN_ROWS, Layout, Scratch, vote_on_flips, vote_on_masks
 
 DISTANCES_HELD = 10_000_000
 """The most distances in memory at once. Longer tables are done in strips, so memory stays linear in rows."""
@@ -46,7 +46,7 @@ class Neighbours(Predictor):
         ballots = np.ones(rows, np.float32) if sample.classes else labels.astype(np.float32)
         self.layout = Layout(columns, sample.starts, lane_folds, own_fold, slots, ballots, _runs(slots)[1], k)
 
-        strip = stride * LANES
+        strip, spans = stride * LANES, rows // SPAN_ROWS + 2
         self.scratch = Scratch(
             chosen=np.empty(len(columns), np.int64),
             panel=aligned_zeros(stride * min(PANEL_COLUMNS, len(columns))),
@@ -54,6 +54,8 @@ class Neighbours(Predictor):
             flipped=aligned_zeros(strip),
             nearest=aligned_zeros(max(k, IN_REGISTERS) * LANES),
             sums=aligned_zeros(2 * self.slots * LANES),
+            spans=np.empty((spans, 2), np.int64),
+            span_least=aligned_zeros(spans * LANES),
         )
         self._pairs = scored * (rows - int((fold_ends - fold_starts)[:scored].min()))
 

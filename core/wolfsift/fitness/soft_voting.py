@@ -9,7 +9,7 @@ from wolfsift.arrays import Bools, Ints, Singles
 from wolfsift.compiled import inlined, kernel
 from wolfsift.fitness.distances import list_columns
 from wolfsift.fitness.lanes import LANES, Lanes, broadcast, load, multiply_add, splat, store, where_equal, where_less
-from wolfsift.fitness.voting import Layout, Scratch, flip_block, measure_block, other_folds
+from wolfsift.fitness.voting import Layout, Scratch, across_folds, flip_block, measure_block, other_folds
 
 NO_FLIP = -1
 
@@ -34,12 +34,11 @@ def _ballot(labels: Singles, regression: bool, own: Lanes, row: int) -> Lanes:
 @inlined
 def _hide_own_fold(layout: Layout, block: int, distances: Singles) -> Lanes:
     """Set distances within a fold to infinity, and return the least of the rest."""
-    far, lane_folds = splat(np.inf), load(layout.folds, block * LANES)
-    least = far
+    least, lane_folds = splat(np.inf), load(layout.folds, block * LANES)
     for side in range(2):
         begin, end = other_folds(layout, block, side)
         for row in range(begin, end):
-            distance = where_equal(lane_folds, broadcast(layout.folds, row), far, load(distances, row * LANES))
+            distance = across_folds(layout, lane_folds, row, load(distances, row * LANES))
             store(distances, row * LANES, distance)
             least = where_less(least, distance, least, distance)
     return least

@@ -24,8 +24,12 @@ TIE = 2.0**-18
 """Distances this close, relatively, differ by float32 rounding alone."""
 IN_REGISTERS = 5
 """Up to this k, the nearest distances never leave the registers."""
+LONG, SPAN_ROWS = 2000, 16
+"""Beyond this many rows it pays to rule rows out, this many at a time, before the vote."""
 WIDE = 24
 """From this many columns on, mirroring half of the distances saves more than the larger buffer costs."""
+
+Five = tuple[Lanes, Lanes, Lanes, Lanes, Lanes]
 
 
 class Layout(NamedTuple):
@@ -52,6 +56,8 @@ class Scratch(NamedTuple):
     flipped: Singles
     nearest: Singles
     sums: Singles
+    spans: Ints
+    span_least: Singles
 
 
 @inlined
@@ -65,49 +71,97 @@ def other_folds(layout: Layout, block: int, side: int) -> tuple[int, int]:
 
 
 @inlined
-def _find_nearest(layout: Layout, block: int, distances: Singles, at: int, nearest: Singles) -> None:
+def _insert(five: Five, distance: Lanes) -> tuple[Five, Lanes]:
+    """The five smallest, in order, and the one that is left over."""
+    n0, distance = _ordered(five[0], distance)
+    n1, distance = _ordered(five[1], distance)
+    n2, distance = _ordered(five[2], distance)
+    n3, distance = _ordered(five[3], distance)
+    n4, distance = _ordered(five[4], distance)
+    return (n0, n1, n2, n3, n4), distance
+
+
+@inlined
+def across_folds(layout: Layout, lane_folds: Lanes, row: int, distance: Lanes) -> Lanes:
+    """The distance, or infinity in the lanes that share the row's fold."""
+    return where_equal(lane_folds, broadcast(layout.folds, row), splat(np.inf), distance)
+
+
+@inlined
+def _just_above(distance: Lanes) -> Lanes:
+    return multiply_add(distance, splat(1 + TIE), splat(1e-37))
+
+
+@inlined
+def _list_spans(layout: Layout, scratch: Scratch, block: int, distances: Singles, at: int) -> int:
+    """Write the ranges of rows that may hold a neighbour of any lane to `scratch.spans`, and return their number.
+
+    On a long table most rows can be ruled out cheaply: five spans' least distances bound the fifth nearest.
+    """
+    spans, count = scratch.spans, 0
+    if len(layout.slots) <= LONG or layout.k > IN_REGISTERS:
+        for side in range(2):
+            spans[side, 0], spans[side, 1] = other_folds(layout, block, side)
+        return 2
+    far, lane_folds = splat(np.inf), load(layout.folds, block * LANES)
+    five = (far, far, far, far, far)
+    for side in range(2):
+        first, last = other_folds(layout, block, side)
+        for begin in range(first, last, SPAN_ROWS):
+            least, end = far, min(begin + SPAN_ROWS, last)
+            for row in range(begin, end):
+                least, _ = _ordered(across_folds(layout, lane_folds, row, load(distances, at + row * LANES)), least)
+            five, _ = _insert(five, least)
+            store(scratch.span_least, count * LANES, least)
+            spans[count, 0], spans[count, 1] = begin, end
+            count += 1
+    bound, near = _just_above(five[4]), 0
+    for span in range(count):
+        if any_less(load(scratch.span_least, span * LANES), bound):
+            # Where many rows tie, most spans stay, and are quicker joined.
+            if not near or spans[near - 1, 1] != spans[span, 0]:
+                spans[near, 0] = spans[span, 0]
+                near += 1
+            spans[near - 1, 1] = spans[span, 1]
+    return near
+
+
+@inlined
+def _find_nearest(layout: Layout, block: int, spans: Ints, distances: Singles, at: int, nearest: Singles) -> None:
     """Set distances within a fold to infinity, and write the k smallest of the rest to `nearest`."""
     far, lane_folds = splat(np.inf), load(layout.folds, block * LANES)
-    n0 = n1 = n2 = n3 = n4 = far
-    deepest = (layout.k - 1) * LANES
+    five, deepest = (far, far, far, far, far), (layout.k - 1) * LANES
     for place in range(IN_REGISTERS, layout.k):
         store(nearest, place * LANES, far)
-    for side in range(2):
-        begin, end = other_folds(layout, block, side)
-        for row in range(begin, end):
-            distance = where_equal(lane_folds, broadcast(layout.folds, row), far, load(distances, at + row * LANES))
+    for span in range(len(spans)):
+        for row in range(spans[span, 0], spans[span, 1]):
+            distance = across_folds(layout, lane_folds, row, load(distances, at + row * LANES))
             store(distances, at + row * LANES, distance)
-            n0, distance = _ordered(n0, distance)
-            n1, distance = _ordered(n1, distance)
-            n2, distance = _ordered(n2, distance)
-            n3, distance = _ordered(n3, distance)
-            n4, distance = _ordered(n4, distance)
+            five, distance = _insert(five, distance)
             if layout.k > IN_REGISTERS and any_less(distance, load(nearest, deepest)):
                 for place in range(IN_REGISTERS, layout.k):
                     smaller, distance = _ordered(load(nearest, place * LANES), distance)
                     store(nearest, place * LANES, smaller)
-    store(nearest, 0, n0)
-    store(nearest, LANES, n1)
-    store(nearest, 2 * LANES, n2)
-    store(nearest, 3 * LANES, n3)
-    store(nearest, 4 * LANES, n4)
+    for place in range(IN_REGISTERS):
+        store(nearest, place * LANES, five[place])
 
 
 @inlined
 def _vote(layout: Layout, scratch: Scratch, block: int, distances: Singles, at: int, votes: Singles) -> None:
     """Write one block's mean ballot in each slot. Rows tied at the k-th distance share the votes left."""
     nearest, sums = scratch.nearest, scratch.sums
-    _find_nearest(layout, block, distances, at, nearest)
+    spans = scratch.spans[: _list_spans(layout, scratch, block, distances, at)]
+    _find_nearest(layout, block, spans, distances, at, nearest)
     zero, one, k = splat(0), splat(1), splat(layout.k)
     kth = load(nearest, (layout.k - 1) * LANES)
-    below, above = kth * splat(1 - TIE), multiply_add(kth, splat(1 + TIE), splat(1e-37))
+    below, above = kth * splat(1 - TIE), _just_above(kth)
     closer_rows = within_rows = zero
     for place in range(layout.k - 1):
         closer_rows = where_less(load(nearest, place * LANES), below, closer_rows + one, closer_rows)
     for place in range(2 * len(votes)):
         store(sums, place * LANES, zero)
-    for side in range(2):
-        begin, end = other_folds(layout, block, side)
+    for span in range(len(spans)):
+        begin, end = spans[span, 0], spans[span, 1]
         while begin < end:
             run_end, slot_at = min(layout.run_ends[begin], end), 2 * layout.slots[begin] * LANES
             closer, within = load(sums, slot_at), load(sums, slot_at + LANES)
