@@ -7,6 +7,8 @@ import subprocess
 import time
 from contextlib import suppress
 
+import psutil
+
 
 def eventually(condition, seconds=60, pause=0.02):
     """The first true value of `condition()`."""
@@ -82,8 +84,12 @@ class Process:
 
     def family(self):
         """The living processes of the group."""
-        rows = subprocess.check_output(["ps", "-A", "-o", "pid=,pgid=,stat="], text=True).splitlines()
-        return [int(pid) for pid, group, state in map(str.split, rows) if int(group) == self.pid and state[0] != "Z"]
+        living = []
+        for process in psutil.process_iter(["status"]):
+            with suppress(ProcessLookupError):
+                if os.getpgid(process.pid) == self.pid and process.info["status"] != psutil.STATUS_ZOMBIE:
+                    living.append(process.pid)
+        return living
 
     def signal_all(self, number):
         with suppress(ProcessLookupError, PermissionError):
