@@ -145,10 +145,6 @@ def listed(texts: Sequence[str], most: int = 10) -> str:
     return ", ".join(map(quoted, texts[:most])) + (f" and {len(texts) - most:,} more" if len(texts) > most else "")
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def as_slice(which: Ints | slice) -> Ints | slice:
     """A run of consecutive places as a slice, which NumPy takes without a copy."""
     if isinstance(which, slice) or not len(which) or (np.diff(which) != 1).any():

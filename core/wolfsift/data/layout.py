@@ -5,13 +5,14 @@ import re
 import numpy as np
 
 from wolfsift.arrays import Bools, Ints
-from wolfsift.data.cells import Cells, Sheet, counted, listed, quoted
+from wolfsift.data.cells import Cells, Sheet, listed, quoted
 from wolfsift.data.numerals import BLANK, MISSING_AMONG_NUMBERS, NUMBER, WORD
 from wolfsift.data.roles import find_name
 from wolfsift.data.spec import TableSpec
 from wolfsift.data.strings import matches
 from wolfsift.data.summary import Reading
 from wolfsift.errors import InvalidInput
+from wolfsift.wording import count
 
 MARGIN = 100
 """The most rows that a title or a footer may take."""
@@ -105,7 +106,7 @@ class _Grid:
             return []
         opening = quoted(self.cells.typed(skipped[0], self.first[skipped[0]])[0])
         return [
-            f"Skipped {counted(len(skipped), 'row')} of titles, comments or totals, "
+            f"Skipped {count(len(skipped), 'row')} of titles, comments or totals, "
             f"starting with row {skipped[0] + 1} ({opening})."
         ]
 
@@ -126,7 +127,7 @@ class _Grid:
         for row in rows[(self.lengths[rows] < width) | (self.extents[rows] > width)][:1]:
             fields = self.lengths[row] if self.lengths[row] < width else self.extents[row]
             raise InvalidInput(
-                f"Row {row + 1} has {counted(fields, 'field')}, where the table has {width}. "
+                f"Row {row + 1} has {count(fields, 'field')}, where the table has {width}. "
                 "Mend the row, quote any text that holds the separator, or set read.separator."
             )
         return int(width)

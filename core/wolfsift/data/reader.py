@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from wolfsift.arrays import Floats, Ints
-from wolfsift.data.cells import CHUNK_CELLS, as_slice, counted, quoted
+from wolfsift.data.cells import CHUNK_CELLS, as_slice, quoted
 from wolfsift.data.features import REASONS, Columns, Use
 from wolfsift.data.formats import open_sheet
 from wolfsift.data.labels import has_value, read_groups, read_labels
@@ -17,6 +17,7 @@ from wolfsift.data.summary import LISTED_CATEGORICAL, LISTED_IGNORED, Ignored, T
 from wolfsift.data.table import Table
 from wolfsift.errors import InvalidInput
 from wolfsift.limits import DEFAULT_LIMITS, SMALL_BYTES, Limits
+from wolfsift.wording import count
 
 
 def read_table(data: Any, spec: TableSpec, y: Any = None, *, limits: Limits = DEFAULT_LIMITS) -> Table:
@@ -33,7 +34,7 @@ def read_table(data: Any, spec: TableSpec, y: Any = None, *, limits: Limits = DE
         raise InvalidInput(f"The target {quoted(target)} is empty in every row. Choose another.")
     if dropped := sheet.cells.shape[0] - len(labelled):
         sheet.keep_rows(labelled)
-        sheet.notes.append(f"Dropped {counted(dropped, 'row')} with no label.")
+        sheet.notes.append(f"Dropped {count(dropped, 'row')} with no label.")
     labels, classes = read_labels(sheet, roles.target, spec.task, limits)
     groups = None if roles.groups is None else read_groups(sheet, roles.groups)
     missing = columns.read(sheet)

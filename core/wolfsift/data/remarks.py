@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from wolfsift.arrays import Floats, Ints
-from wolfsift.data.cells import CHUNK_CELLS, counted, listed
+from wolfsift.data.cells import CHUNK_CELLS, listed
 from wolfsift.data.strings import factorize, loosely, strings
 from wolfsift.data.table import Table
+from wolfsift.wording import count
 
 GLANCE = 32
 """Both searches look at this many rows or columns first, which rules out nearly everything."""
@@ -15,10 +16,10 @@ GLANCE = 32
 
 def remark_on(table: Table) -> Iterator[str]:
     if imputed := table.summary.imputed_cells:
-        yield f"Imputed {counted(imputed, 'missing cell')}, from training rows only."
+        yield f"Imputed {count(imputed, 'missing cell')}, from training rows only."
     if repeats := _count_repeats(table.values):
         yield (
-            f"Found {counted(repeats, 'repeated row')}, with the same features as an earlier one. "
+            f"Found {count(repeats, 'repeated row')}, with the same features as an earlier one. "
             "Repeats flatter a nearest-neighbour score."
         )
     if len(copies := table.positions[_copies_of_label(table)]):

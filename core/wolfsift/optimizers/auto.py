@@ -15,8 +15,8 @@ from wolfsift.arrays import Bools, Floats
 from wolfsift.fitness.neighbour_loss import NeighbourLoss
 from wolfsift.fitness.neighbours import Neighbours
 from wolfsift.fitness.objective import Fitness, Objective
-from wolfsift.optimizers.auto_steps import STEP_COST, Request, Scoring, Tracker, Wolf
-from wolfsift.optimizers.base import FlipGains, Optimizer, Probes, Run, Steps
+from wolfsift.optimizers.auto_steps import STEP_COST, Scoring, Tracker, Wolf
+from wolfsift.optimizers.base import FlipGains, Optimizer, Probes, Request, Run, Steps
 
 PATIENCE = 2
 """The hunt ends after this many of the pack's iterations gain less than the price of a feature."""

@@ -8,8 +8,9 @@ import numpy as np
 
 from wolfsift.arrays import Bools, Floats, Ints
 from wolfsift.fitness.neighbour_loss import NeighbourLoss
+from wolfsift.fitness.predictor import flipped
 from wolfsift.fitness.screen import PAIRS_KEPT, interacting_pairs
-from wolfsift.optimizers.base import FlipGains, Probes, Run
+from wolfsift.optimizers.base import FlipGains, Probes, Request, Run
 
 POOL = 1000
 """The screen passes this many features, or as many as there are rows if that is more."""
@@ -30,7 +31,6 @@ class Wolf(NamedTuple):
     cost: float
 
 
-Request = Bools | FlipGains | Probes
 Scoring = Generator[Request, Floats, Wolf]
 
 
@@ -57,7 +57,7 @@ class Tracker:
     def start(self) -> Scoring:
         """The required features, or else the best single one."""
         required = self._run.required
-        masks = required[None].copy() if required.any() else _flipping(required, self._best_alone[:, None])
+        masks = required[None].copy() if required.any() else flipped(required, self._best_alone)
         return (yield from _best_of(masks))
 
     def step(self, wolf: Wolf) -> Scoring:
@@ -161,8 +161,8 @@ def _best_of(masks: Bools) -> Scoring:
 
 def _flipping(mask: Bools, moves: Ints | list[Ints]) -> Bools:
     masks = np.tile(mask, (len(moves), 1))
-    for flipped, features in zip(masks, moves, strict=True):
-        flipped[features] ^= True
+    for moved, features in zip(masks, moves, strict=True):
+        moved[features] ^= True
     return masks
 
 

@@ -35,7 +35,8 @@ class Probes:
     masks: Bools
 
 
-Steps = Generator[Bools | FlipGains | Probes, Floats, None]
+Request = Bools | FlipGains | Probes
+Steps = Generator[Request, Floats, None]
 """An optimizer yields a C-contiguous batch of masks, and receives their costs.
 
 The driver first repairs the batch in place, so the optimizer holds what was scored: required features are

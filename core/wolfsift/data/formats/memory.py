@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wolfsift.arrays import Ints
-from wolfsift.data.cells import Cells, Sheet, counted
+from wolfsift.data.cells import Cells, Sheet
 from wolfsift.data.inline import InlineData
 from wolfsift.data.spec import TableSpec
 from wolfsift.data.summary import Format, Reading
 from wolfsift.errors import InvalidInput
 from wolfsift.limits import Limits
+from wolfsift.wording import count
 
 Parts = list[tuple[Ints, NDArray[Any]]]
 
@@ -36,7 +37,7 @@ def read_matrix(
     if spec.read.transpose:
         matrix = matrix.T
     if names is not None and len(names) != matrix.shape[1]:
-        raise InvalidInput(f"feature_names has {counted(len(names), 'name')}, and X has {matrix.shape[1]:,} columns.")
+        raise InvalidInput(f"feature_names has {count(len(names), 'name')}, and X has {matrix.shape[1]:,} columns.")
     parts, names = [(np.arange(matrix.shape[1]), matrix)], list(names or [""] * matrix.shape[1])
     sheet = _with_labels(parts, names, y, label, source, spec, limits)
     sheet.reading.transposed = spec.read.transpose
@@ -78,7 +79,7 @@ def as_matrix(data: Any, limits: Limits) -> NDArray[Any]:
     elif isinstance(data, (list, tuple)) and data and all(isinstance(row, (list, tuple)) for row in data):
         for number, row in enumerate(data):
             if len(row) != len(data[0]):
-                raise InvalidInput(f"X[{number}] has {counted(len(row), 'cell')}, where X[0] has {len(data[0]):,}.")
+                raise InvalidInput(f"X[{number}] has {count(len(row), 'cell')}, where X[0] has {len(data[0]):,}.")
         data = np.array(data, object)
     elif np.ma.isMaskedArray(data):
         data = np.array(data.tolist(), object)  # Masked cells become None.
