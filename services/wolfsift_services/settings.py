@@ -1,6 +1,7 @@
 """Everything that an operator can set. Each field is read from the variable WOLFSIFT_ + its name."""
 
 import os
+import re
 from functools import cached_property
 from ipaddress import ip_address
 from pathlib import Path
@@ -40,6 +41,12 @@ class Settings(BaseSettings, Limits):
     """By default, a folder in the data folder."""
     api_keys: Annotated[list[tuple[str, SecretStr]], NoDecode] = []
     """Owners' names and their secrets. A name may have several, so that a secret can be replaced."""
+    allowed_sources: Annotated[list[str], NoDecode] = []
+    """Prefixes of the URLs that datasets may be fetched from."""
+    allowed_callbacks: Annotated[list[str], NoDecode] = []
+    """Prefixes of the URLs that callbacks may be sent to."""
+    root_path: str = ""
+    """The prefix under a proxy, such as /wolfsift. It never ends in a slash."""
     workers: int = Field(default_factory=_cores, ge=1)
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
@@ -79,6 +86,18 @@ class Settings(BaseSettings, Limits):
         if len({secret for _, secret in pairs}) < len(pairs):
             raise ValueError("two keys have the same secret")
         return pairs
+
+    @field_validator("allowed_sources", "allowed_callbacks", mode="before")
+    @classmethod
+    def _split_prefixes(cls, prefixes: Any) -> Any:
+        return [each.strip() for each in prefixes.split(",") if each.strip()] if isinstance(prefixes, str) else prefixes
+
+    @field_validator("root_path")
+    @classmethod
+    def _check_root(cls, path: str) -> str:
+        if not re.fullmatch(r"(/(?!\.+(/|$))[\w.~-]+)*/?", path, re.ASCII):
+            raise ValueError("write a path such as /wolfsift, of letters, digits and - . _ ~")
+        return path.rstrip("/")
 
     @field_validator("data_dir")
     @classmethod
