@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Mapping
+from importlib.resources import files
+from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -32,20 +34,47 @@ _pages.filters.update(
 )
 
 
-def render_report(report: Report) -> str:
+class Frame(NamedTuple):
+    """What a server puts round a page, as markup that it has escaped. It then sends its own security policy."""
+
+    head: str = ""
+    navigation: str = ""
+    actions: str = ""
+    """Beside the title."""
+    panel: str = ""
+    """After the findings, and before the search's internals."""
+    jobs_url: str = ""
+    """With a job's id after it, the address of that job's page."""
+
+
+def base_style() -> str:
+    """The style sheet that a server's other pages share with these."""
+    return (files(__name__) / "templates" / "base.css").read_text("utf-8")
+
+
+def render_report(report: Report, job: Job | None = None, frame: Frame | None = None) -> str:
+    """`job` gives the page its id and date."""
     from wolfsift.html import curve_charts, job_charts  # Brings matplotlib, which a progress page does without.
 
-    return _pages.get_template("job.html").render(report=report, charts=job_charts, curves=curve_charts)
+    template = _pages.get_template("job.html")
+    return template.render(report=report, work=job, frame=frame, charts=job_charts, curves=curve_charts)
 
 
-def render_study(report: StudyReport, names: Mapping[str, str | None] | None = None) -> str:
-    """`names` has the file name of each dataset id."""
+def render_study(
+    report: StudyReport,
+    names: Mapping[str, str | None] | None = None,
+    study: Study | None = None,
+    frame: Frame | None = None,
+) -> str:
+    """`names` has the file name of each dataset id. `study` gives the page its id, date and jobs."""
     from wolfsift.html import study_charts
 
     titles = wording.dataset_titles(report, names or {})
-    return _pages.get_template("study.html").render(report=report, titles=titles, charts=study_charts)
+    template = _pages.get_template("study.html")
+    return template.render(report=report, titles=titles, work=study, frame=frame, charts=study_charts)
 
 
 def render_progress(work: Job | Study) -> str:
     """The page of a job or a study that has no report. It reloads itself until the work has ended."""
-    return _pages.get_template("progress.html").render(work=work, kind="job" if isinstance(work, Job) else "study")
+    kind = "job" if isinstance(work, Job) else "study"
+    return _pages.get_template("progress.html").render(work=work, kind=kind, frame=None)
