@@ -8,8 +8,11 @@ import multiprocessing
 import resource
 import signal
 import sys
+import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from multiprocessing import forkserver
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
@@ -17,14 +20,17 @@ from typing import Any, TypeVar
 from anyio import CapacityLimiter
 from anyio.to_thread import run_sync
 
-from wolfsift_contract.errors import InvalidInput, TooLarge, WolfsiftError
+from wolfsift_api.turns import LOOK_SECONDS, Asker, Turns
+from wolfsift_contract.errors import Cancelled, InvalidInput, TooLarge, WolfsiftError
 from wolfsift_services import logs
 from wolfsift_services.errors import Unavailable
-from wolfsift_services.processes import reuse_freed_memory, stop_with_parent
+from wolfsift_services.processes import die_first_for_memory, reuse_freed_memory, stop_with_parent
 from wolfsift_services.settings import Settings
 
 SWOLLEN = 500 * (2**20 if sys.platform == "darwin" else 2**10)
 """A helper whose memory has peaked above 500 MiB is replaced, to give it back."""
+CRASHES = (signal.SIGSEGV, signal.SIGBUS, signal.SIGABRT, signal.SIGFPE, signal.SIGILL, signal.SIGTRAP)
+"""The signals that a process brings on itself."""
 Answer = TypeVar("Answer")
 _context = multiprocessing.get_context("forkserver")
 
@@ -46,27 +52,55 @@ class _Helper:
         self.process.kill()
         self.pipe.close()
 
+    def cause_of_death(self, function: Callable[..., Any]) -> WolfsiftError:
+        self.process.join(1)
+        logs.warning("helper died", function=function.__name__, status=self.process.exitcode)
+        if -(self.process.exitcode or 0) in CRASHES:
+            return InvalidInput("The data crashed its reader, so it is probably damaged. Save it again, or as CSV.")
+        return Unavailable(
+            "The process that was doing this was killed, as happens when the server is short of memory. "
+            "Try again shortly, and if it recurs, with less data."
+        )
+
 
 class Helpers:
     def __init__(self, settings: Settings, at_once: int = 4) -> None:
+        """One owner has at most `at_once` helpers at work. As many again are kept for other owners."""
         self._settings = settings
         self._idle: list[_Helper] = []
+        self._turns = Turns(at_once, spare=at_once)
         self.places = CapacityLimiter(at_once)
 
     async def run(self, function: Callable[..., Answer], *arguments: Any) -> Answer:
         return await run_sync(self.call, function, *arguments, limiter=self.places)
 
-    def call(self, function: Callable[..., Answer], *arguments: Any) -> Answer:
+    async def compute(self, asker: Asker, function: Callable[..., Answer], *arguments: Any) -> Answer:
+        """Have a helper call `function`, in the owner's turn. If the caller leaves, the work is dropped."""
+        left = threading.Event()
+        return await self._turns.run(asker, partial(self.call, function, *arguments, left=left), stop=left.set)
+
+    async def lend(self, asker: Asker, function: Callable[..., Answer], *arguments: Any) -> Answer:
+        """Call a service function whose last argument hands work to a helper.
+
+        Once begun it runs to its end, since it may store what it works out for the caller's next try.
+        """
+        return await self._turns.run(asker, function, *arguments, self.call)
+
+    def call(self, function: Callable[..., Answer], *arguments: Any, left: threading.Event | None = None) -> Answer:
         """Blocks until a helper has the answer."""
-        helper, reusable = self._take(), False
+        helper, reusable, seconds = self._take(), False, self._settings.max_read_seconds
+        deadline = time.monotonic() + seconds
         try:
             helper.pipe.send((function, arguments))
-            if not helper.pipe.poll(seconds := self._settings.max_read_seconds):
-                raise TooLarge(f"This took over {seconds:g} seconds. Use less data, or raise max_read_seconds.")
+            while not helper.pipe.poll(min(LOOK_SECONDS, seconds)):
+                if left and left.is_set():
+                    logs.info("work dropped", function=function.__name__)
+                    raise Cancelled
+                if time.monotonic() >= deadline:
+                    raise TooLarge(f"This took over {seconds:g} seconds. Use less data, or raise max_read_seconds.")
             answer, error, reusable = helper.pipe.recv()
         except (EOFError, OSError):
-            logs.warning("helper died", function=function.__name__)
-            raise InvalidInput("The data crashed its reader: it is damaged, or too large for memory.") from None
+            raise helper.cause_of_death(function) from None
         finally:
             if reusable:
                 self._idle.append(helper)
@@ -91,6 +125,7 @@ def _serve(pipe: Connection, log_level: str) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     stop_with_parent()
     reuse_freed_memory()
+    die_first_for_memory()
     with suppress(EOFError, OSError):
         while True:
             function, arguments = pipe.recv()

@@ -9,7 +9,9 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from multiprocessing.process import BaseProcess
+from pathlib import Path
 from typing import Any, NoReturn, Self
 
 from wolfsift_contract.errors import WolfsiftError
@@ -127,6 +129,12 @@ def reuse_freed_memory() -> None:
     glibc gives large blocks straight back to the system, until it has seen a larger one freed: see mallopt(3).
     """
     bytes(REUSED_BYTES)
+
+
+def die_first_for_memory() -> None:
+    """If memory runs out, have Linux kill this process, which is replaced, before the API, Redis or a database."""
+    with suppress(OSError):
+        Path("/proc/self/oom_score_adj").write_text("1000")
 
 
 def stop_with_parent(outlast_exec: bool = False) -> None:
