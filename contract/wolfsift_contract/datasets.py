@@ -4,6 +4,8 @@ from wolfsift_contract.record import Record
 
 LISTED_IGNORED = 1000
 LISTED_CATEGORICAL = 100
+LISTED_NAME = 200
+"""Those two lists cut a name to this many characters, as every job and report repeats them."""
 
 
 class Ignored(Record):

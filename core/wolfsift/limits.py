@@ -1,6 +1,7 @@
 """How much one dataset or one spec may ask for."""
 
 import math
+from collections.abc import Iterable
 from typing import Any
 
 from pydantic import Field
@@ -10,6 +11,9 @@ from wolfsift.options import Options
 from wolfsift_contract.errors import InvalidInput, TooLarge
 
 SMALL_BYTES = 2**25
+USUAL_NAME = 100
+"""Characters. Names up to this long cost no more than the rest of what a report says of a feature."""
+SMALL_MEMORY = 1_400_000_000
 
 
 class Limits(Options):
@@ -24,6 +28,8 @@ class Limits(Options):
     max_cells: int = Field(150_000_000, ge=1)
     """Rows x columns. Of a sparse matrix, only the values that it stores."""
     max_classes: int = Field(1000, ge=2)
+    max_name_characters: int = Field(2_000_000, ge=0)
+    """Of all column names together, or all class labels, counting what each has past its first 100."""
     max_json_bytes: int = Field(64 * 2**20, ge=1)
     """The size of a JSON body, inline data included."""
     max_json_depth: int = Field(16, ge=1, le=100)
@@ -32,7 +38,13 @@ class Limits(Options):
     max_population_cells: int = Field(50_000_000, ge=1)
     """Population x features, which sets an optimizer's memory."""
     max_work_hours: float = Field(100, gt=0)
-    """A rough estimate of the core-hours that one job would take."""
+    """The core-hours that one job is forecast to take."""
+    max_memory_bytes: int = Field(4 * 2**30, ge=1)
+    """The resident memory of one worker process, its table included."""
+    max_memory_ratio: int = Field(10, ge=1)
+    """Bytes of memory forecast for each byte of the table, at 8 a cell. It applies past 1.4 GB."""
+    max_result_bytes: int = Field(2**30, ge=1)
+    """What one job is forecast to store: its held-out predictions, its curves and its report."""
 
     def check(self, limit: str, amount: float, subject: str, remedy: str = "Use less data") -> None:
         """Refuse an `amount` that is past the named limit. `subject` says what it is, with {} for the amount."""
@@ -45,6 +57,11 @@ class Limits(Options):
         self.check("max_rows", rows, "The table has at least {} rows")
         self.check("max_columns", columns, "The table has at least {} columns")
         self.check("max_cells", rows * columns if stored is None else stored, "The table has at least {} cells")
+
+    def check_names(self, names: Iterable[str], what: str) -> None:
+        excess = sum(length - USUAL_NAME for length in map(len, names) if length > USUAL_NAME)
+        subject = f"The {what} have {{}} characters past the first {USUAL_NAME} of each"
+        self.check("max_name_characters", excess, subject, "Shorten them")
 
     def check_unpacked(self, size: int, packed: int) -> None:
         self.check("max_unpacked_bytes", size, "The file unpacks to at least {} bytes")

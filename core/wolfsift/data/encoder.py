@@ -8,12 +8,12 @@ import numpy as np
 from wolfsift.arrays import Floats, Ints, Singles
 from wolfsift.data import oddities
 from wolfsift.data.encoded import Encoded, Encoding
-from wolfsift.data.table import Role, Table
+from wolfsift.data.table import MAX_LEVELS, Role, Table
 from wolfsift.kernels import scaling
 from wolfsift.kernels.products import add_products
 
-MAX_LEVELS, MAX_BATCHES = 64, 1000
-"""A category has a column for each of its commonest levels. Rarer ones are 0 in all of them."""
+MAX_BATCHES = 1000
+"""In place of `MAX_LEVELS`, for a column in `adjust`."""
 MARGIN = 1
 """A new value counts as no further beyond the training range than this many times that range."""
 EXPLAINED = 1e-6

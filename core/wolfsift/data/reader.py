@@ -43,6 +43,7 @@ def read_table(
     `groups` and `times` have a number for every row, in place of a column. Raises `InvalidInput` or `TooLarge`.
     """
     whole = open_sheet(data, spec, y, limits, samples)
+    limits.check_names(whole.names, "column names")
     roles = assign_roles(whole, spec)
     kept, dropped = _keep_labelled(whole, roles.target, spec)
     sheet, places, sparse = set_sparse_aside(whole, roles, kept[-1] - kept[0])

@@ -15,6 +15,8 @@ from wolfsift.tasks import Task, task_named
 from wolfsift_contract.datasets import TableSummary
 
 BLOCK_CELLS = 2**20
+MAX_LEVELS = 64
+"""A category is encoded as a column for each of its commonest levels. Rarer ones are 0 in all of them."""
 
 
 class Role(IntEnum):
@@ -64,6 +66,13 @@ class Header:
     @cached_property
     def task(self) -> Task:
         return task_named(self.summary.task, list(self.summary.classes or ()))
+
+    @cached_property
+    def widths(self) -> Ints:
+        """The most columns that each feature is encoded as, apart from one that may mark its blanks."""
+        widths = np.ones(len(self.positions), np.int64)
+        widths[list(self.levels)] = [min(max(1, len(levels)), MAX_LEVELS) for levels in self.levels.values()]
+        return widths
 
     def having(self, role: Role) -> Ints:
         return np.flatnonzero(self.roles == role)

@@ -1,9 +1,10 @@
 """A spec checked against a table, and the independent searches that it calls for."""
 
 import math
+from copy import copy
 from dataclasses import replace
 from enum import IntEnum
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -56,10 +57,19 @@ class Outline:
         self.features = np.flatnonzero(required | (header.roles == Role.FEATURE))
         """The table's features that a search may choose. Masks and rankings count along these."""
         self.required, self.positions = required[self.features], header.positions[self.features]
+        self.widths = header.widths[self.features]
+        """The columns that each is encoded as. It is these that take memory and time."""
+        self.columns = int(self.widths.sum())
         self._check_size()
         self._last_folds: tuple[int, Ints] | None = None
         self.folds = self._count_folds()
         self.searches = spec.runs + (self.folds * spec.validation.repeats if spec.validation else 0)
+
+    def with_method(self, spec: Spec) -> Self:
+        """The same outline with another spec's optimizer and fitness, as the jobs of a study have. It takes no time."""
+        other = copy(self)
+        other.spec = self.spec.model_copy(update={"optimizer": spec.optimizer, "fitness": spec.fitness})
+        return other
 
     def rng(self, stream: Stream, number: int = 0) -> np.random.Generator:
         return np.random.default_rng([stream, number, self.spec.seed])

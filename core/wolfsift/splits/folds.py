@@ -76,7 +76,10 @@ def _cut_in_time(rows: Rows, shares: Floats) -> Ints:
     shares = shares[-len(gone) :]
     for turn, share in enumerate(shares):
         first, last = cuts[-1] + 1 if cuts else 0, len(gone) - len(shares) + turn
-        cuts.append(first + int(np.abs(gone[first : last + 1] - share * len(rows)).argmin()))
+        wanted = share * len(rows)
+        after = int(gone.searchsorted(math.ceil(wanted)))
+        nearest = after - (after == len(gone) or (after > 0 and wanted - gone[after - 1] <= gone[after] - wanted))
+        cuts.append(int(min(max(nearest, first), last)))
     return np.searchsorted(cuts, moments) - 1
 
 

@@ -53,7 +53,8 @@ def read_labels(
             f"too many to be classes. {remedy}.{_transpose_hint(sheet)}"
         )
     limits.check("max_classes", len(counts), "The target has {} classes", 'Merge some, set task to "regression"')
-    return codes, dict(zip(sheet.cells.typed(firsts, column), counts.tolist(), strict=True))
+    limits.check_names(classes := sheet.cells.typed(firsts, column), "class labels")
+    return codes, dict(zip(classes, counts.tolist(), strict=True))
 
 
 def _transpose_hint(sheet: Sheet) -> str:

@@ -13,7 +13,7 @@ from wolfsift.data.reading.sheet import Sheet
 from wolfsift.data.reading.sparse_columns import SparseColumns
 from wolfsift.data.reading.uses import REASONS, ROLES, Use
 from wolfsift.text import quoted
-from wolfsift_contract.datasets import LISTED_CATEGORICAL, LISTED_IGNORED, Ignored
+from wolfsift_contract.datasets import LISTED_CATEGORICAL, LISTED_IGNORED, LISTED_NAME, Ignored
 from wolfsift_contract.errors import InvalidInput
 
 _ROLE_OF_USE = np.array([ROLES.get(use, -1) for use in Use])
@@ -65,7 +65,7 @@ class Storing:
             "features": usable.sum(),
             "missing_cells": self._missing[np.isin(self._uses, (Use.FEATURE, Use.FREE_TEXT, Use.CONSTANT))].sum(),
             "imputed_cells": self._missing[usable].sum(),
-            "categorical": [self._names[column] for column in categories[:LISTED_CATEGORICAL]],
+            "categorical": [self._listed_name(column) for column in categories[:LISTED_CATEGORICAL]],
             "categorical_features": len(categories),
             "ignored": ignored,
             "ignored_columns": len(usable) - 1 - usable.sum(),
@@ -92,13 +92,19 @@ class Storing:
             fields["sparse"] = self._sparse.values(np.isin(self._sparse.places, stored[features]), features)
         return fields
 
+    def _listed_name(self, column: int) -> str:
+        name = self._names[column]
+        return name if len(name) <= LISTED_NAME else name[: LISTED_NAME - 3] + "..."
+
     def _list_ignored(self) -> list[Ignored]:
         """If there are too many to list, the constant ones are the first to be left out."""
         columns = np.flatnonzero(self._uses > Use.TARGET)
         columns = np.sort(columns[np.argsort(self._uses[columns], kind="stable")[:LISTED_IGNORED]])
         return [
             Ignored(
-                index=column - (column > self._target), name=self._names[column], reason=REASONS[self._uses[column]]
+                index=column - (column > self._target),
+                name=self._listed_name(column),
+                reason=REASONS[self._uses[column]],
             )
             for column in columns.tolist()
         ]
