@@ -31,6 +31,8 @@ SWOLLEN = 500 * (2**20 if sys.platform == "darwin" else 2**10)
 """A helper whose memory has peaked above 500 MiB is replaced, to give it back."""
 CRASHES = (signal.SIGSEGV, signal.SIGBUS, signal.SIGABRT, signal.SIGFPE, signal.SIGILL, signal.SIGTRAP)
 """The signals that a process brings on itself."""
+STATUS_UNKNOWN = 255
+"""What multiprocessing reports when the process that helpers are forked from has died too."""
 Answer = TypeVar("Answer")
 _context = multiprocessing.get_context("forkserver")
 
@@ -54,8 +56,9 @@ class _Helper:
 
     def cause_of_death(self, function: Callable[..., Any]) -> WolfsiftError:
         self.process.join(1)
-        logs.warning("helper died", function=function.__name__, status=self.process.exitcode)
-        if -(self.process.exitcode or 0) in CRASHES:
+        status = self.process.exitcode or 0
+        logs.warning("helper died", function=function.__name__, status=status)
+        if -status in CRASHES or 0 < status < STATUS_UNKNOWN:
             return InvalidInput("The data crashed its reader, so it is probably damaged. Save it again, or as CSV.")
         return Unavailable(
             "The process that was doing this was killed, as happens when the server is short of memory. "

@@ -4,7 +4,8 @@ The order is the same live and replayed, so a search and an iteration are all th
 search's iterations come from its curve in SQL, and a running one's from its Redis Stream.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 from sqlalchemy import bindparam, select
@@ -19,12 +20,12 @@ from wolfsift_services.schema import searches
 
 END_ID = "end"
 ID_PATTERN = f"^(|{END_ID}|[0-9]{{1,9}}-[0-9]{{1,9}})$"
-SEARCHES_AT_ONCE = 8
-_FOLLOWING = (
+EVENTS_AT_ONCE = 1000
+_NEXT_SEARCH = (
     select(searches.c.number, searches.c.outcome)
     .where(searches.c.job_id == bindparam("job"), searches.c.number >= bindparam("search"))
     .order_by(searches.c.number)
-    .limit(SEARCHES_AT_ONCE)
+    .limit(1)
 )
 
 
@@ -39,13 +40,16 @@ class Position(NamedTuple):
 
     search: int = 0
     iteration: int = 0
+    ahead: Sequence[Point] = ()
+    """The iterations after it that have been loaded already: one search's at most."""
 
     @classmethod
     def parse(cls, event_id: str | None) -> Self:
         """From an id that matches `ID_PATTERN`."""
         if event_id == END_ID:
             return cls(2**31 - 1)
-        return cls(*map(int, event_id.split("-"))) if event_id else cls()
+        search, iteration = map(int, (event_id or "0-0").split("-"))
+        return cls(search, iteration)
 
 
 @dataclass(frozen=True)
@@ -57,26 +61,29 @@ class Batch:
 
 
 def read(backend: Backend, owner: str, job_id: str, position: Position) -> Batch:
+    """The next few events. However long the job was, a reader holds no more than one search's curve."""
     with backend.database.connect() as sql:
         # The status is read first: once it is final, so are the searches.
         job = jobs.find_state(sql, owner, job_id)
-        following = sql.execute(_FOLLOWING, {"job": job_id, "search": position.search}).all()
-    events: list[IterationEvent] = []
-    for number, outcome in following:
-        seen = position.iteration if number == position.search else 0
-        if outcome is None:
-            points = backend.broker.streamed(job_id, number, seen)
-            return Batch(events + _events(number, seen, points), Position(number, seen + len(points)), True, None)
-        curve = _Outcome.model_validate_json(outcome).curve
-        events += _events(number, seen, list(zip(curve.fitness, curve.size, strict=True))[seen:])
-        position = Position(number + 1)
-    caught_up = len(following) < SEARCHES_AT_ONCE
-    ended = caught_up and job.status not in UNFINISHED
-    return Batch(events, position, caught_up, EndEvent(status=job.status, error=job.error) if ended else None)
+        if position.ahead:
+            return _take(position)
+        search = sql.execute(_NEXT_SEARCH, {"job": job_id, "search": position.search}).first()
+    if search is None:
+        end = None if job.status in UNFINISHED else EndEvent(status=job.status, error=job.error)
+        return Batch([], position, True, end)
+    seen = position.iteration if search.number == position.search else 0
+    if search.outcome is None:
+        batch = _take(Position(search.number, seen, backend.broker.streamed(job_id, search.number, seen)))
+        return replace(batch, caught_up=not batch.position.ahead)
+    curve = _Outcome.model_validate_json(search.outcome).curve
+    batch = _take(Position(search.number, seen, list(zip(curve.fitness[seen:], curve.size[seen:], strict=True))))
+    return batch if batch.position.ahead else replace(batch, position=Position(search.number + 1))
 
 
-def _events(search: int, seen: int, points: list[Point]) -> list[IterationEvent]:
-    return [
+def _take(position: Position) -> Batch:
+    search, seen, ahead = position
+    events = [
         IterationEvent(search=search, iteration=iteration, fitness=fitness, size=size)
-        for iteration, (fitness, size) in enumerate(points, seen + 1)
+        for iteration, (fitness, size) in enumerate(ahead[:EVENTS_AT_ONCE], seen + 1)
     ]
+    return Batch(events, Position(search, seen + len(events), ahead[EVENTS_AT_ONCE:]), False, None)
