@@ -25,4 +25,5 @@ $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
 	$(VENV)/bin/python -m pip install --quiet --constraint constraints.txt uv
 	$(VENV)/bin/uv pip install --quiet --python $(VENV) --compile-bytecode --constraint constraints.txt --editable ".[$(EXTRAS)]"
+	$(if $(filter ci,$(EXTRAS)),npm install --silent --no-save --no-package-lock --prefix $(VENV) axe-core@4.10.3)
 	touch $@

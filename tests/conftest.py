@@ -26,3 +26,13 @@ def service(tmp_path_factory):
 
     with Serve(tmp_path_factory.mktemp("service")) as running:
         yield running
+
+
+@pytest.fixture(scope="module")
+def browser(need):
+    """For one module only: while it is open, Playwright holds the thread's event loop."""
+    need("chromium", "playwright")
+    from tests.support.browser import launch
+
+    with launch() as running:
+        yield running

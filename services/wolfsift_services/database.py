@@ -1,24 +1,29 @@
 """Connections, transactions and migrations, on SQLite or PostgreSQL."""
 
 import fcntl
+import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, Double, Engine, create_engine, event, exc, inspect, make_url
+from sqlalchemy import URL, Connection, Double, Engine, create_engine, event, exc, make_url
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.expression import FunctionElement
 
 from wolfsift_contract.errors import InvalidInput
-from wolfsift_services import logs
+from wolfsift_services import logs, revisions
 from wolfsift_services.errors import Unavailable
 from wolfsift_services.settings import Settings
 
 REVISION = "2"
-"""The latest migration. A database that is there already starts without loading Alembic."""
+"""The latest migration."""
 PATIENCE_SECONDS = 5
+CONNECTIONS = 10
+"""The most that an API process opens."""
+OLDEST_SQLITE = (3, 35)
+"""The first with RETURNING."""
 MIGRATION_LOCK = int.from_bytes(b"wolfsift")
 
 
@@ -40,10 +45,16 @@ def _postgres_now(*_: Any, **__: Any) -> str:
 
 
 class Database:
-    def __init__(self, settings: Settings, patience: float | None = PATIENCE_SECONDS) -> None:
+    def __init__(
+        self, settings: Settings, patience: float | None = PATIENCE_SECONDS, connections: int = CONNECTIONS
+    ) -> None:
         url = _parse(settings.database_url or URL.create("sqlite", database=str(settings.data_dir / "wolfsift.db")))
         self._sqlite = url.get_backend_name() == "sqlite"
-        self._engine = _sqlite_engine(url) if self._sqlite else _postgres_engine(str(settings.database_url), patience)
+        self.file = Path(str(url.database)) if self._sqlite else None
+        if self._sqlite:
+            self._engine = _sqlite_engine(url, connections)
+        else:
+            self._engine = _postgres_engine(str(settings.database_url), connections, patience)
         self._begin = None if self._sqlite else _postgres_begin(patience)
         # SQLite has one writer and makes the others sleep and poll. Threads can queue here for less.
         self._writer = threading.Lock()
@@ -87,7 +98,7 @@ class Database:
 
     def check(self) -> None:
         with self.connect() as sql:
-            sql.exec_driver_sql("SELECT version_num FROM alembic_version").all()
+            sql.exec_driver_sql(revisions.READ_REVISION).all()
 
     def scrub(self) -> None:
         """Leave no copy of deleted rows in SQLite's log."""
@@ -102,7 +113,7 @@ class Database:
         """Bring the tables up to date, in one transaction. Replicas that start together take turns."""
         try:
             self._migrate()
-        except Unavailable as error:
+        except (Unavailable, OSError) as error:
             # This is told to the operator, and not to a caller.
             cause = getattr(error.__cause__, "orig", error.__cause__ or error)
             raise Unavailable(f"The database cannot be used: {' '.join(str(cause).split())}") from error
@@ -110,27 +121,17 @@ class Database:
     def _migrate(self) -> None:
         if self._sqlite:
             # Two connections that switch a new file to WAL at once do not wait for each other: one fails.
-            with Path(f"{self._engine.url.database}.lock").open("w") as lock:
+            with Path(f"{self.file}.lock").open("w") as lock:
                 fcntl.flock(lock, fcntl.LOCK_EX)
                 with self.connect() as sql:
+                    if not sql.exec_driver_sql("PRAGMA page_count").scalar():
+                        # So that deleted rows can be given back to the disk. Only a new file can choose it.
+                        sql.exec_driver_sql("PRAGMA auto_vacuum = INCREMENTAL")
                     sql.exec_driver_sql("PRAGMA journal_mode = WAL")
         with self.transaction() as sql:
             if not self._sqlite:
                 sql.exec_driver_sql(f"SELECT pg_advisory_xact_lock({MIGRATION_LOCK})")
-            known = inspect(sql).has_table("alembic_version")
-            if not known or sql.exec_driver_sql("SELECT version_num FROM alembic_version").scalar() != REVISION:
-                _upgrade(sql)
-
-
-def _upgrade(sql: Connection) -> None:
-    from alembic import command, config, util
-
-    options = config.Config(attributes={"connection": sql})
-    options.set_main_option("script_location", "wolfsift_services:migrations")
-    try:
-        command.upgrade(options, "head")
-    except util.CommandError as error:
-        raise InvalidInput(f"The database was written by a later release, or another program: {error}.") from None
+            revisions.upgrade(sql, REVISION)
 
 
 def _parse(address: str | URL) -> URL:
@@ -142,13 +143,13 @@ def _parse(address: str | URL) -> URL:
     raise InvalidInput("WOLFSIFT_DATABASE_URL must be postgresql://USER:PASSWORD@HOST/NAME or sqlite:///FILE.")
 
 
-def _engine(url: str | URL, **options: Any) -> Engine:
+def _engine(url: str | URL, connections: int, **options: Any) -> Engine:
     # Transactions are begun by hand, so that a plain read on SQLite takes no lock.
     return create_engine(
         url,
         isolation_level="AUTOCOMMIT",
         hide_parameters=True,
-        pool_size=10,
+        pool_size=connections,
         max_overflow=0,
         pool_timeout=PATIENCE_SECONDS,
         pool_use_lifo=True,
@@ -156,8 +157,14 @@ def _engine(url: str | URL, **options: Any) -> Engine:
     )
 
 
-def _sqlite_engine(url: URL) -> Engine:
-    engine = _engine(url, connect_args={"timeout": PATIENCE_SECONDS})
+def _sqlite_engine(url: URL, connections: int) -> Engine:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        found, needed = (".".join(map(str, each)) for each in (sqlite3.sqlite_version_info, OLDEST_SQLITE))
+        raise InvalidInput(
+            f"This Python has SQLite {found}, and the service needs {needed} or later. "
+            "Use a newer build of Python, or name a PostgreSQL database in WOLFSIFT_DATABASE_URL."
+        )
+    engine = _engine(url.set(drivername="sqlite"), connections, connect_args={"timeout": PATIENCE_SECONDS})
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _: Any) -> None:
@@ -166,10 +173,10 @@ def _sqlite_engine(url: URL) -> Engine:
     return engine
 
 
-def _postgres_engine(url: str, patience: float | None) -> Engine:
+def _postgres_engine(url: str, connections: int, patience: float | None) -> Engine:
     from wolfsift_services.postgres import connector
 
-    return _engine("postgresql+psycopg://", creator=connector(url, patience), pool_pre_ping=True)
+    return _engine("postgresql+psycopg://", connections, creator=connector(url, patience), pool_pre_ping=True)
 
 
 def _postgres_begin(patience: float | None) -> str:

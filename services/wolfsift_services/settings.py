@@ -56,7 +56,11 @@ class Settings(BaseSettings, Limits):
     max_attempts: int = Field(5, ge=1)
     """A search that loses its worker this often fails its job."""
     max_queued_jobs: int = Field(10_000, ge=1)
-    """Unfinished jobs, of all owners."""
+    """Unfinished jobs of one owner."""
+    max_queued_searches: int = Field(1_000_000, ge=1)
+    """Searches in one owner's unfinished jobs."""
+    max_stored_bytes: int = Field(100 * 2**30, ge=1)
+    """One owner's datasets, models and reports."""
     max_study_searches: int = Field(100_000, ge=1)
     max_read_seconds: float = Field(900, gt=0)
     """The time to read one upload, draw one report, or answer one request for predictions."""

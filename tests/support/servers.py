@@ -16,6 +16,13 @@ import redis
 from tests.support.processes import Process, free_port, listens
 from wolfsift_cli.serving.private_redis import find_server
 
+PROGRAMS = ("chromium", "curl", "jq", "pgbouncer", "redis-server")
+AXE_CORE = Path(sys.prefix, "node_modules/axe-core/axe.min.js")
+
+
+def program(name):
+    return shutil.which(name) or shutil.which(name, path="/usr/sbin")
+
 
 def postgres_programs():
     found = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
@@ -24,8 +31,8 @@ def postgres_programs():
 
 def missing(*needs):
     """Those of the named programs and modules that this machine lacks."""
-    programs = {"postgres": postgres_programs()} | {
-        name: shutil.which(name) for name in ("redis-server", "chromium", "curl", "jq")
+    programs = {"postgres": postgres_programs(), "axe-core": AXE_CORE.exists()} | {
+        name: program(name) for name in PROGRAMS
     }
     return [need for need in needs if not (programs[need] if need in programs else importlib.util.find_spec(need))]
 
