@@ -9,12 +9,13 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from prometheus_client import Histogram
 
-from wolfsift_api import openapi, problems
+from wolfsift_api import openapi, problems, web
 from wolfsift_api.caller import Service
 from wolfsift_api.gate import Gate
 from wolfsift_api.routes import datasets, jobs, models, studies, system
 
 DESCRIPTION = "Asynchronous feature selection. Submit a table to `/jobs`, wait for the result, and predict new rows."
+REQUEST_SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300, 900)
 
 
 def create_app(service: Service) -> FastAPI:
@@ -30,15 +31,21 @@ def create_app(service: Service) -> FastAPI:
         version=version("wolfsift"),
         description=DESCRIPTION,
         lifespan=lifespan,
+        docs_url=None,
         redoc_url=None,
+        root_path=settings.root_path,
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.service = service
     app.state.timings = Histogram(
-        "wolfsift_request_seconds", "This process's requests, waits included.", ["route", "status"], registry=None
+        "wolfsift_request_seconds",
+        "This process's requests, waits included.",
+        ["route", "status"],
+        buckets=REQUEST_SECONDS,
+        registry=None,
     )
-    for routes in (jobs, models, datasets, studies, system):
+    for routes in (jobs, models, datasets, studies, system, web):
         app.include_router(routes.router)
     problems.install(app)
     app.add_middleware(Gate, settings=settings, timings=app.state.timings)

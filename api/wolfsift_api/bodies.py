@@ -13,7 +13,7 @@ from python_multipart.multipart import MultipartParser, parse_options_header
 
 from wolfsift.limits import Limits
 from wolfsift_contract.errors import InvalidInput
-from wolfsift_services.intake import Body
+from wolfsift_services.intake import Body, file_name
 
 IDLE_SECONDS = 60
 ENVELOPE_BYTES = 2**16
@@ -106,7 +106,7 @@ class _Form:
         if name in FILE_FIELDS:
             self._file = self._create(name)
         if name == "file":
-            self.filename = options.get(b"filename", b"").decode(errors="replace").replace("\0", "")[-200:] or None
+            self.filename = file_name(options.get(b"filename", b"").decode(errors="replace"))
 
     def _data(self, data: bytes, start: int, end: int) -> None:
         if self.seen[-1] == "spec":

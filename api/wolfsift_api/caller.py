@@ -4,12 +4,11 @@ import re
 import time
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any, Concatenate, ParamSpec, TypeVar
 
-from anyio import CapacityLimiter
 from anyio.to_thread import run_sync
 from fastapi import Depends, Header, Query, Request, Response
 
@@ -17,11 +16,12 @@ from wolfsift.data.spec import TableSpec
 from wolfsift_api import bodies
 from wolfsift_api.helpers import Helpers, disk_failure
 from wolfsift_api.news import News
+from wolfsift_api.turns import Turns
 from wolfsift_contract.resources import Job, Status, Study
-from wolfsift_services import intake
+from wolfsift_services import intake, sources
 from wolfsift_services.backend import Backend
 from wolfsift_services.errors import NotFound, Unavailable
-from wolfsift_services.intake import Body, Submission
+from wolfsift_services.intake import Body, Link, Submission
 from wolfsift_services.owned import ID
 
 MAX_WAIT_SECONDS = 300
@@ -61,8 +61,9 @@ class Service:
     """For predicting a few rows."""
     bulk_helpers: Helpers
     """For predicting many, fitting a model, and writing out rows."""
-    slow_threads: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(6))
+    slow_threads: Turns = field(default_factory=lambda: Turns(5, spare=3))
     """For work that may wait on storage. They are fewer than the database's connections, so polling always gets one."""
+    downloads: Turns = field(default_factory=lambda: Turns(8, spare=8))
 
 
 @dataclass
@@ -81,12 +82,11 @@ class Caller:
         return await run_sync(lambda: function(self.service.backend, self.owner, *arguments, **options))
 
     async def slowly(self, function: Callable[..., Answer], *arguments: Any) -> Answer:
-        return await run_sync(function, *arguments, limiter=self.service.slow_threads)
+        return await self.service.slow_threads.run(self, function, *arguments)
 
     async def in_bulk(self, function: Callable[..., Answer], *arguments: Any) -> Answer:
         """Call a service function as this owner. Its last argument hands work to a helper."""
-        helpers, backend = self.service.bulk_helpers, self.service.backend
-        return await run_sync(lambda: function(backend, self.owner, *arguments, helpers.call), limiter=helpers.places)
+        return await self.service.bulk_helpers.lend(self, function, self.service.backend, self.owner, *arguments)
 
     @asynccontextmanager
     async def receiving(self) -> AsyncIterator[Body]:
@@ -98,16 +98,39 @@ class Caller:
         else:
             yield Body(await bodies.read_json(self.request, settings))
 
-    async def submit(self, kind: type[TableSpec], accept: Callable[[Submission], Answer]) -> Answer:
-        """Receive a spec with its data, and have it accepted."""
+    async def submit(
+        self,
+        kind: type[TableSpec],
+        accept: Callable[[Submission], Answer],
+        recall: Callable[[Any], Answer | None] = lambda content: None,
+    ) -> Answer:
+        """Receive a spec with its data, and have it accepted. `recall` finds an earlier answer, to spare a download."""
         limits = self.service.backend.settings.limits
         async with self.receiving() as body:
             bare = body.is_small and not (body.upload or body.samples)
             if bare and (submission := intake.by_reference(intake.read_fields(body.spec, limits))):
                 return await self.slowly(accept, submission)
             with nullcontext(body.upload.parent) if body.upload else self._spool() as folder:
-                received = await self.service.helpers.run(intake.receive, body, kind, limits, folder / "table")
+
+                async def read(body: Body) -> Submission | Link:
+                    return await self.service.helpers.compute(
+                        self, intake.receive, body, kind, limits, folder / "table"
+                    )
+
+                received = await read(body)
+                if isinstance(link := received, Link):
+                    if earlier := await self.slowly(recall, link.content):
+                        return earlier
+                    received = replace(await read(await self._fetch(link, body, folder / "file")), content=link.content)
                 return await self.slowly(accept, received)
+
+    async def _fetch(self, link: Link, body: Body, destination: Path) -> Body:
+        """The body, as if the link's table had been uploaded in it."""
+        settings = self.service.backend.settings
+        address = sources.admit(settings, self.owner, link.url)
+        download = sources.Download(settings, self.owner, address, body.samples.stat().st_size if body.samples else 0)
+        name = await self.service.downloads.run(self, download.save, destination, stop=download.abandoned.set)
+        return replace(body, upload=destination, filename=intake.file_name(name), fetched=True)
 
     @contextmanager
     def _spool(self) -> Iterator[Path]:
@@ -124,7 +147,9 @@ class Caller:
 
         One that has just been `accepted` is the answer if nothing newer can be had: an error would deny it.
         """
-        asked = re.search(r'(?:^|,)\s*wait\s*=\s*"?([0-9]{1,15})', prefer or "", re.IGNORECASE)
+        # The route's parameter holds the first Prefer line alone.
+        preferences = ",".join([prefer or "", *self.request.headers.getlist("prefer")])
+        asked = re.search(r'(?:^|,)\s*wait\s*=\s*"?([0-9]{1,15})', preferences, re.IGNORECASE)
         if accepted and not asked:
             return accepted
         deadline = time.monotonic() + min(int(asked[1]) if asked else 0, MAX_WAIT_SECONDS)
