@@ -97,6 +97,7 @@ class BestSubset(Record):
 
 class StudyReport(Record):
     equal: Literal["iterations", "evaluations"]
+    """What limits a search: one budget of evaluations, or else its optimizer's own iterations, which may differ."""
     datasets: dict[str, TableSummary]
     labels: list[str]
     headline: str

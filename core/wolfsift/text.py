@@ -18,9 +18,13 @@ def metric_name(metric: str) -> str:
 
 def figure(value: float) -> str:
     """Three decimals, but an error in the target's units can be of any size."""
-    if value and not 0.001 <= abs(value) < 1e12:
-        return f"{value:.2g}"
-    return f"{value:.3f}" if abs(value) < 1000 else f"{value:,.0f}"
+    if value and not 0.01 <= abs(value) < 1e12:
+        return f"{value:.3g}"
+    return f"{value:z.3f}" if abs(value) < 1000 else f"{value:,.0f}"
+
+
+def joined(phrases: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

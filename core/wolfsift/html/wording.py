@@ -13,6 +13,7 @@ BASELINES = {
     "required_only": "Required features alone",
     "latest_level": "The latest level",
 }
+_CHANCES = {"roc_auc": 0.5, "mcc": 0.0, "r2": 0.0}
 _OF_ONE_CLASS = ("f1", "precision", "sensitivity", "average_precision")
 
 
@@ -65,12 +66,25 @@ def signed(value: float) -> str:
 
 def small(chance: float) -> str:
     """A p-value or a q-value."""
-    return f"{chance:.2g}" if chance >= 1e-16 else "< 1e-16"
+    return f"{chance:#.2g}" if chance >= 1e-16 else "< 1e-16"
+
+
+def p_value(chance: float) -> str:
+    return "p < 0.001" if chance < 0.001 else f"p = {small(chance)}"
 
 
 def verdict(signal: Signal) -> str:
-    chance = "p < 0.001" if signal.p_value < 0.001 else f"p = {signal.p_value:.2g}"
-    return f"{'Signal found' if signal.found else 'No signal found'} ({chance})"
+    return f"{'Signal found' if signal.found else 'No signal found'} ({p_value(signal.p_value)})"
+
+
+def search_score(report: Report) -> str:
+    """It is called optimistic only where it may be."""
+    score = report.search.score
+    higher = report.held_out is None or score > getattr(report.held_out, report.scoring)
+    return (
+        f"The search's own {metric_name(report.scoring)}, {figure(score)}, comes from the rows that were searched, "
+        f"and is {'optimistic' if higher else 'no estimate for new ones'}."
+    )
 
 
 def baselines(report: Report) -> dict[str, Scores]:
@@ -89,13 +103,20 @@ def gain(found: Gain) -> str:
     return "better" if low > 0 else "worse" if high < 0 else "no clear difference"
 
 
-def chance(report: Report) -> float | None:
-    """What guessing scores, where that is one number."""
-    classes = report.dataset.classes or {}
-    by_scoring = {"roc_auc": 0.5, "mcc": 0.0, "r2": 0.0, "balanced_accuracy": 1 / max(1, len(classes))}
-    return (
-        by_scoring.get(report.scoring) if report.scoring != "accuracy" else max(classes.values()) / report.dataset.rows
-    )
+def chance(report: Report) -> float:
+    """What the best guess that looks at no feature would score on the held-out rows."""
+    assert report.validation
+    if report.scoring in _CHANCES:
+        return _CHANCES[report.scoring]
+    estimate = report.validation
+    rows = {each.label: sum(row) for each, row in zip(estimate.by_class, estimate.confusion, strict=True)}
+    shares = {label: number / sum(rows.values()) for label, number in rows.items() if number}
+    if report.scoring == "accuracy":
+        return max(shares.values())
+    if report.scoring == "balanced_accuracy" or report.positive_class is None:
+        return 1 / len(shares)
+    share = shares.get(report.positive_class, 0.0)
+    return 2 * share / (1 + share) if report.scoring == "f1" else share
 
 
 def effect(found: Effect, target: str) -> str:
@@ -131,6 +152,17 @@ def with_level(feature: RankedFeature) -> str:
 
 def study_headline(report: StudyReport) -> str:
     return f"{count(len(report.labels), 'optimizer')} on {count(len(report.datasets), 'dataset')}"
+
+
+def study_limits(report: StudyReport) -> str:
+    """What each search was allowed. It may have ended sooner."""
+    if report.equal == "evaluations":
+        return f"up to {count(report.spec['budget']['evaluations'], 'evaluation')} a search"
+    iterations = [optimizer["iterations"] for optimizer in report.spec["optimizers"].values()]
+    least, most = min(iterations), max(iterations)
+    if least < most:
+        return f"unequal iterations, from {least:,} to {most:,}"
+    return f"up to {count(most, 'iteration')} a search"
 
 
 def dataset_titles(report: StudyReport, names: Mapping[str, str | None]) -> dict[str, str]:

@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from wolfsift.spec.study import StudySpec
-from wolfsift.studies import significance
-from wolfsift.tasks.uncertainty import TAIL
+from wolfsift.studies import findings
 from wolfsift.text import listed
 from wolfsift_contract.results import Report
 from wolfsift_contract.studies import Comparison
@@ -14,14 +13,10 @@ UNEVEN = 0.9
 
 
 def _on_signal(study: StudySpec, reports: Mapping[tuple[str, str], Report]) -> Iterator[str]:
-    """Each method is one more try at a dataset, so its p-value is corrected for their number."""
     barren = [
         dataset
         for dataset in study.datasets
-        if all(
-            (signal := reports[dataset, label].signal) and signal.p_value * len(study.optimizers) >= TAIL
-            for label in study.optimizers
-        )
+        if findings.lacks_signal([reports[dataset, label].signal for label in study.optimizers])
     ]
     if barren:
         where = "any dataset" if len(barren) == len(study.datasets) else listed(barren)
@@ -40,13 +35,13 @@ def on_study(
     if study.fitness.resplit and study.runs > 1:
         yield "Each run had its own split, so each method's best subset is that of its luckiest split."
     methods, datasets = len(study.optimizers), len(study.datasets)
-    if methods > 1 and datasets < (needed := significance.datasets_needed(methods)):
+    if methods > 1 and datasets < (needed := findings.datasets_needed(methods)):
         yield (
             f"There are too few datasets to tell: the Friedman and Wilcoxon tests use one mean per dataset, and with "
-            f"{methods} methods no pair can differ at the {significance.LEVEL:.0%} level on fewer than {needed}. "
+            f"{methods} methods no pair can differ at the {findings.LEVEL:.0%} level on fewer than {needed}. "
             f"This study has {datasets}."
         )
-    if len({job.scoring for job in reports.values()}) > 1:
+    if study.validation and len({job.scoring for job in reports.values()}) > 1:
         yield "The datasets differ in task. Each held-out score covers only the datasets to which it applies."
     spent = {label: standing.mean for label, standing in metrics["evaluations"].overall.items()}
     least, most = min(spent, key=spent.__getitem__), max(spent, key=spent.__getitem__)

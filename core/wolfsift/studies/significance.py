@@ -1,6 +1,5 @@
 """SciPy's tests, with the cases that they leave undefined made null."""
 
-import math
 import warnings
 from collections.abc import Callable, Mapping
 from itertools import combinations
@@ -12,7 +11,6 @@ from scipy import stats
 from wolfsift.arrays import Floats
 from wolfsift_contract.studies import Pair, Significance
 
-LEVEL = 0.05
 DIGITS = 12
 """Figures that agree to this many places are tied: the order of a sum must not decide a rank."""
 ENUMERATED = 13
@@ -68,12 +66,6 @@ def holm(p_values: list[float]) -> Floats:
     corrected = np.empty(len(order))
     corrected[order] = np.maximum.accumulate(np.sort(p_values) * np.arange(len(order), 0, -1))
     return np.minimum(corrected, 1)
-
-
-def datasets_needed(methods: int) -> int:
-    """The fewest on which a method that always wins could pass the corrected Wilcoxon test."""
-    # On n datasets the smallest two-sided p is 2 / 2^n.
-    return math.ceil(math.log2(2 * math.comb(methods, 2) / LEVEL))
 
 
 def _run(test: Callable[..., Any], *samples: Floats) -> Significance:
