@@ -173,6 +173,8 @@ class Profile(Record):
     columns: list[str]
     means: list[list[float]]
     """A row for each of the first entries of `ranking`."""
+    levels: list[str | None] = []
+    """For each row of `means`, the level that a category is shown by. Null for a number."""
 
 
 class Report(Explanation, Result):
