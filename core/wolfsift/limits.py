@@ -39,7 +39,7 @@ class Limits(Options):
     """Population x features, which sets an optimizer's memory."""
     max_work_hours: float = Field(100, gt=0)
     """The core-hours that one job is forecast to take."""
-    max_memory_bytes: int = Field(4 * 2**30, ge=1)
+    max_memory_bytes: int = Field(8 * 2**30, ge=1)
     """The resident memory of one worker process, its table included."""
     max_memory_ratio: int = Field(10, ge=1)
     """Bytes of memory forecast for each byte of the table, at 8 a cell. It applies past 1.4 GB."""
