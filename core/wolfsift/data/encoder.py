@@ -34,13 +34,19 @@ class Category:
         if len(levels) < 2:
             return cls(np.array([np.nan]), np.zeros(1), 1.0)
         commonest = np.argsort(-counts, kind="stable")[:most]
-        unscaled = cls(levels[commonest], counts[commonest] / counts.sum(), 1.0)
+        shares = counts[commonest] / counts.sum()
         # The feature as a whole weighs as much as one numeric feature.
-        variance = unscaled.columns(codes).var(1).sum() if _SCALES[scale] == scaling.STANDARD else 2
-        return cls(unscaled.codes, unscaled.shares, float(np.sqrt(variance)))
+        variance = counts[commonest] @ (1 - shares) / len(codes) if _SCALES[scale] == scaling.STANDARD else 2
+        return cls(levels[commonest], shares, float(np.sqrt(variance)))
 
-    def columns(self, codes: Floats) -> Floats:
-        return ((codes == self.codes[:, None]) - self.shares[:, None]) * ~np.isnan(codes) / self.unit
+    def write(self, codes: Floats, columns: Singles) -> None:
+        """Fill a column for each level."""
+        columns[:] = (0 - self.shares[:, None]) / self.unit
+        order = self.codes.argsort()
+        levels = order.take(self.codes[order].searchsorted(codes), mode="clip")
+        rows = np.flatnonzero(self.codes[levels] == codes)
+        columns[levels[rows], rows] = ((1 - self.shares) / self.unit)[levels[rows]]
+        columns[:, np.isnan(codes)] = 0
 
 
 @dataclass(frozen=True)
@@ -126,8 +132,7 @@ class Encoder:
         scaling.rescale(block, self.centres[some], self.factors[some], self.limits[some], starts[some], columns)
         for place, category in self.categories.items():
             if some.start <= place < some.stop:
-                first = starts[place]
-                columns[first : first + len(category.codes)] = category.columns(block[place - some.start])
+                category.write(block[place - some.start], columns[starts[place] :][: len(category.codes)])
         for place, share in self.blanks.items():
             if some.start <= place < some.stop:
                 columns[starts[place + 1] - 1] = (np.isnan(block[place - some.start]) - share) / np.sqrt(

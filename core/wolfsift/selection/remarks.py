@@ -29,7 +29,7 @@ def remark_on(plan: Plan, searched: Ints, ranking: Ints) -> Iterator[str]:
                 f"{_names(plan, telling)}. If a cell is left blank because the outcome is known, as when a test "
                 'is ordered only for cases, that is a leak: set fitness.blanks to "ignore".'
             )
-    most = rows_learnt(plan, len(features))
+    most = rows_learnt(plan, plan.columns)
     if plan.spec.validation and most < min(plan.spec.validation.max_rows, len(rows) * (1 - 1 / plan.folds)):
         yield f"The all-features baseline learnt from about {most:,} rows, as the table is so wide."
 
