@@ -18,6 +18,7 @@ from wolfsift_api.app import create_app
 from wolfsift_api.caller import Service
 from wolfsift_api.helpers import Helpers
 from wolfsift_api.news import News
+from wolfsift_api.protocol import Http
 from wolfsift_contract.errors import WolfsiftError
 from wolfsift_services import intake, sweep
 from wolfsift_services.backend import Backend
@@ -50,6 +51,7 @@ def run(
         log_config=None,
         access_log=False,
         server_header=False,
+        http=Http,
         ws="none",
         # Longer than clients and proxies keep an idle connection, so that it is never closed under a request.
         timeout_keep_alive=75,

@@ -10,8 +10,11 @@ from pydantic.json_schema import models_json_schema
 from wolfsift.data.inline import InlineData
 from wolfsift.data.spec import TableSpec
 from wolfsift.options import Options
+from wolfsift.spec.envelope import Envelope, Labelled, TableUrl
 from wolfsift.spec.selection import Spec
 from wolfsift.spec.study import StudySpec
+from wolfsift_api import dialect
+from wolfsift_contract.callbacks import CallbackEvent
 from wolfsift_contract.resources import EndEvent, IterationEvent, Problem
 from wolfsift_services.exports import PredictionSpec
 
@@ -28,40 +31,58 @@ EXAMPLE_DATA = {
 EXAMPLE_ID = "064f2a1c9be310a7c4d1e85f2b6093dd"
 
 
-class JobRequest(Spec):
+class JobRequest(Envelope, Spec):
     """A spec with its data."""
 
-    dataset: str | InlineData
-    """A dataset's id, or the rows themselves."""
+    dataset: str | TableUrl | InlineData
+    """A dataset's id, a URL to fetch, or the rows themselves."""
+
+
+class JobOptions(Envelope, Spec):
+    """A spec whose data is the form's file."""
+
+    dataset: str | None = None
+    """Overlooked, so that an earlier job's spec can be sent as it is."""
 
 
 class JobUpload(Options):
     file: str = FILE
     samples: str = SAMPLES
-    spec: Spec = Spec()
+    spec: JobOptions = Field(default_factory=JobOptions)
 
 
-class DatasetRequest(TableSpec):
-    dataset: InlineData
+class StudyRequest(Envelope, StudySpec):
+    __doc__ = StudySpec.__doc__
+
+
+class DatasetOptions(Labelled, TableSpec):
+    """How to read the form's file."""
+
+
+class DatasetRequest(Labelled, TableSpec):
+    """A table, and how to read it."""
+
+    dataset: TableUrl | InlineData
+    """A URL to fetch, or the rows themselves."""
 
 
 class DatasetUpload(Options):
     file: str = FILE
     samples: str = SAMPLES
-    spec: TableSpec = TableSpec()
+    spec: DatasetOptions = Field(default_factory=DatasetOptions)
 
 
 class PredictionUpload(Options):
     file: str = FILE
     samples: str = SAMPLES
-    spec: PredictionSpec = PredictionSpec()
+    spec: PredictionSpec = Field(default_factory=PredictionSpec)
 
 
 def _schema(model: type[BaseModel]) -> dict[str, str]:
     return {"$ref": REFERENCE.format(model=model.__name__)}
 
 
-def _body(model: type[Options], examples: dict[str, Any], upload: type[Options] | None = None) -> dict[str, Any]:
+def _body(model: type[BaseModel], examples: dict[str, Any], upload: type[Options] | None = None) -> dict[str, Any]:
     shown = {name: {"value": example} for name, example in examples.items()}
     content: dict[str, Any] = {"application/json": {"schema": _schema(model), "examples": shown}}
     if upload:
@@ -90,9 +111,20 @@ PREDICTION_BODY = _body(
     InlineData, {"one row": {"X": [[6.7, 0.1]], "feature_names": ["signal", "noise"]}}, PredictionUpload
 )
 STUDY_BODY = _body(
-    StudySpec,
+    StudyRequest,
     {"two methods": {"datasets": [EXAMPLE_ID], "optimizers": {"wolves": "ibgwo4", "swarm": "bpso"}, "runs": 5}},
 )
+CALLBACK = {
+    "operationId": "receive_callback",
+    "summary": "A job or a study has ended",
+    "description": "Sent to `callback.url` at least once, and signed as Standard Webhooks specifies.",
+    "security": [],
+    "parameters": [
+        {"name": f"webhook-{name}", "in": "header", "required": True, "schema": {"type": "string"}}
+        for name in ("id", "timestamp", "signature")
+    ],
+    "responses": {"2XX": {"description": "Delivered."}, "410": {"description": "It is not tried again."}},
+} | _body(CallbackEvent, {})
 
 
 def located(status: int) -> dict[int | str, dict[str, Any]]:
@@ -105,6 +137,7 @@ def describe(app: FastAPI, keyed: bool) -> dict[str, Any]:
         version=app.version,
         description=app.description,
         routes=app.routes,
+        servers=[{"url": app.root_path}] if app.root_path else None,
         separate_input_output_schemas=False,
     )
     unseen = (
@@ -113,10 +146,11 @@ def describe(app: FastAPI, keyed: bool) -> dict[str, Any]:
         DatasetRequest,
         DatasetUpload,
         PredictionUpload,
-        StudySpec,
+        StudyRequest,
         Problem,
         IterationEvent,
         EndEvent,
+        CallbackEvent,
     )
     _, schemas = models_json_schema([(model, "validation") for model in unseen], ref_template=REFERENCE)
     document["paths"]["/jobs/{id}/events"]["get"]["responses"]["200"]["content"]["text/event-stream"]["schema"] = EVENT
@@ -124,4 +158,6 @@ def describe(app: FastAPI, keyed: bool) -> dict[str, Any]:
     components["schemas"] = dict(sorted((schemas["$defs"] | components["schemas"]).items()))
     components["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
     document["security"] = [{"key": []}] if keyed else [{}, {"key": []}]
+    document["webhooks"] = {"ended": {"post": CALLBACK}}
+    dialect.suit_generators(document)
     return document
