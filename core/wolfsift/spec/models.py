@@ -130,11 +130,17 @@ def _admit_estimator(choice: Any, validate: Any) -> Any:
     return OwnEstimator(estimator=choice) if hasattr(choice, "fit") else validate(choice)
 
 
+_ADVICE = (
+    ". For gradient boosting, as in LightGBM or XGBoost, that is boosted_trees. "
+    "The Python library also takes any scikit-learn estimator object"
+)
+
 if TYPE_CHECKING:
     AnyModel = Model
 else:
     AnyModel = SerializeAsAny[
         Annotated[
-            one_of([AutoModel, Knn, Svm, Logistic, Forest, BoostedTrees, Network]), WrapValidator(_admit_estimator)
+            one_of([AutoModel, Knn, Svm, Logistic, Forest, BoostedTrees, Network], _ADVICE),
+            WrapValidator(_admit_estimator),
         ]
     ]

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationError, field_validator, model_validator
 
 from wolfsift.data.encoded import Encoding
 from wolfsift.data.spec import TableSpec
@@ -15,6 +15,15 @@ from wolfsift.tasks import TASKS
 
 ScoringName = Literal["accuracy", "balanced_accuracy", "f1", "mcc", "roc_auc", "average_precision", "r2"]
 Folds = Annotated[int, Field(ge=2, le=1000)]
+
+
+def _refuse_splitter(given: Any) -> Any:
+    if hasattr(given, "get_n_splits"):
+        raise ValueError(
+            f"a {type(given).__name__} fits only WolfSelector(cv=...). Elsewhere give the number of folds, as "
+            'fitness={"cv": 4} or validation={"folds": 4}: they are stratified, and follow `groups` and `time`'
+        )
+    return given
 
 
 class FitnessSpec(Options):
@@ -38,6 +47,16 @@ class FitnessSpec(Options):
     scale but `robust`, for the other named models."""
     resplit: bool = False
     """Give each of `runs` its own split. Their fitness then differs partly by luck."""
+
+    @field_validator("cv", mode="wrap")
+    @classmethod
+    def _explain_cv(cls, cv: Any, validate: Any) -> Any:
+        try:
+            return validate(_refuse_splitter(cv))
+        except ValidationError:
+            raise ValueError(
+                'give a number of folds from 2 to 1000, "loo", or a share between 0 and 1 as {"holdout": 0.2}'
+            ) from None
 
     @property
     def neighbours(self) -> int:
@@ -66,6 +85,9 @@ class Validation(Options):
     max_rows: int = Field(20_000, ge=20, le=10**9)
     """The judged model is fitted on at most this many rows. Every held-out row is still scored."""
 
+    _check_whole = model_validator(mode="before")(_refuse_splitter)
+    _check_folds = field_validator("folds", mode="before")(_refuse_splitter)
+
 
 class ProtocolSpec(Options):
     """The fields that are independent of the table and of the optimizer, which a study's jobs share."""
@@ -84,7 +106,8 @@ class ProtocolSpec(Options):
     max_rows: int = Field(3000, ge=20, le=10**9)
     """Beyond this many rows, a search looks at a stratified sample that keeps rare classes."""
     positive_class: str | bool | int | float | None = None
-    """Of two classes, the one that F1, precision and sensitivity refer to. By default the last in order."""
+    """Of two classes, the one that F1, precision and sensitivity refer to. By default 1, true or yes; else the one
+    not named like a control; else the rarer."""
     validation: Validation | None = Validation()
     """null skips the estimate, and `held_out` is then null."""
     preset: Preset | None = None
