@@ -35,9 +35,9 @@ for command in (select, predict, study, sample, optimizers, jobs, studies, show,
 
 def _print_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
+        from wolfsift import __version__
 
-        typer.echo(f"wolfsift {version('wolfsift')}")
+        typer.echo(f"wolfsift {__version__}")
         raise typer.Exit
 
 

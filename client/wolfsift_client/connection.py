@@ -4,56 +4,63 @@ import random
 import re
 import ssl
 import time
-from collections.abc import Iterator
-from contextlib import closing, suppress
-from typing import Any
+from collections.abc import AsyncGenerator
+from contextlib import aclosing, suppress
+from functools import cache
+from typing import Any, TypeVar
 
 import httpx
-from httpx_sse import EventSource
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from wolfsift_client.errors import ServerError, Unreachable
-from wolfsift_contract.errors import InvalidInput
+from wolfsift_client.transports import Transport
+from wolfsift_contract.errors import InvalidInput, WolfsiftError
 from wolfsift_contract.resources import Problem
 
 PASSING_FAULTS = (429, 502, 503, 504)
 THIS_MACHINE = ("127.0.0.1", "localhost", "::1")
 FIRST_PAUSE, LONGEST_PAUSE = 0.1, 5.0
+Answer = TypeVar("Answer")
+_adapter = cache(TypeAdapter[Any])
 
 
 class Connection:
     """Every request that it sends is safe to repeat."""
 
-    def __init__(self, url: str, key: str | None, timeout: float, patience: float) -> None:
+    def __init__(self, url: str, key: str | None, timeout: float, patience: float, transport: type[Transport]) -> None:
         address = _address(url)
         if key and not re.fullmatch(r"[ -~]*[!-~]", key):
             raise InvalidInput("The API key has a character that a header cannot hold, such as a line break.")
         self.url, self.patience = str(address.copy_with(userinfo=b"")).rstrip("/"), patience
         self._reached = False
         # Redirects are not followed, and no proxy stands before this machine, so the key goes nowhere else.
-        self._http = httpx.Client(
+        self.transport = transport(
             base_url=address,
             headers={"Authorization": f"Bearer {key}"} if key else None,
             timeout=timeout,
+            # Each wait holds a connection, and must not keep a submission or a cancel from getting one.
+            limits=httpx.Limits(max_connections=None, max_keepalive_connections=20),
             trust_env=address.host not in THIS_MACHINE,
             # Loading the certificates takes longer than a short job, and plain HTTP has no use for them.
             verify=address.scheme == "https" or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
         )
 
-    def close(self) -> None:
-        self._http.close()
+    async def ask(self, kind: type[Answer], method: str, path: str, **options: Any) -> Answer:
+        try:
+            return _adapter(kind).validate_json((await self.request(method, path, **options)).content)
+        except ValidationError as error:
+            raise WolfsiftError(f"{self.url} does not answer as a Wolfsift server does.") from error
 
-    def request(self, method: str, path: str, *, stream: bool = False, **options: Any) -> httpx.Response:
+    async def request(self, method: str, path: str, *, stream: bool = False, **options: Any) -> httpx.Response:
         """The successful response, after as many tries as patience allows."""
         give_up, pause = time.monotonic() + self.patience, FIRST_PAUSE
         while True:
             delay = pause * random.uniform(0.5, 1)
             try:
-                response = self._http.send(self._http.build_request(method, path, **options), stream=stream)
+                response = await self.transport.send(self.transport.http.build_request(method, path, **options), stream)
                 self._reached = True
                 if response.is_success:
                     return response
-                response.read()
             except httpx.TransportError as error:
                 # A server that has never answered is more likely misnamed than restarting.
                 mistaken = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout) and not self._reached
@@ -64,24 +71,25 @@ class Connection:
                 delay = max(delay, int(asked) if asked.isdecimal() else 0)
                 if response.status_code not in PASSING_FAULTS or time.monotonic() + delay > give_up:
                     raise ServerError(self._detail(response), response.status_code)
-            time.sleep(delay)
+            await self.transport.sleep(delay)
             pause = min(2 * pause, LONGEST_PAUSE)
 
-    def events(self, path: str, last_id: str | None = None) -> Iterator[tuple[str, str]]:
+    async def events(self, path: str) -> AsyncGenerator[tuple[str, str], None]:
         """Server-sent events as (name, data), for as long as the caller reads: a broken stream is resumed."""
-        heard = time.monotonic()
+        heard, resuming = time.monotonic(), dict[str, str]()
         while True:
-            response = self.request("GET", path, stream=True, headers={"Last-Event-ID": last_id} if last_id else None)
-            with suppress(httpx.TransportError), closing(response):
-                for event in EventSource(response).iter_sse():
-                    if event.data:
-                        last_id = event.id
-                        yield event.event, event.data
+            response = await self.request("GET", path, stream=True, headers=resuming)
+            with suppress(httpx.TransportError):
+                async with aclosing(self.transport.events(response)) as events:
+                    async for event in events:
+                        if event.data:
+                            resuming = {"Last-Event-ID": event.id}
+                            yield event.event, event.data
             if response.num_bytes_downloaded:
                 heard = time.monotonic()
             if time.monotonic() - heard > self.patience:
                 raise self.unreachable("its event stream keeps closing")
-            time.sleep(FIRST_PAUSE)
+            await self.transport.sleep(FIRST_PAUSE)
 
     def unreachable(self, cause: str) -> Unreachable:
         return Unreachable(f"No answer from {self.url}: {cause}. Check the address, and that the server is running.")

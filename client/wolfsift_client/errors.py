@@ -20,3 +20,7 @@ class Unreachable(WolfsiftError, ConnectionError):
 
 class NoResult(WolfsiftError):
     """A job or a study failed, or was cancelled."""
+
+
+class MissingExtra(WolfsiftError, ImportError):
+    """The call needs a package that the client alone does not bring. The message says what to install."""

@@ -3,14 +3,17 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
+
+from wolfsift_client.extras import check_progress
 
 ShowProgress = Callable[[float, str], None]
 """Takes the fraction done, and a few words on the present state."""
 
 
 def is_watched() -> bool:
-    """Whether standard error is a terminal or a notebook."""
-    return sys.stderr.isatty() or "ipykernel" in sys.modules
+    """Whether standard error is a terminal or a notebook, and a bar can be drawn on it."""
+    return bool(sys.stderr and (sys.stderr.isatty() or "ipykernel" in sys.modules) and find_spec("rich"))
 
 
 @contextmanager
@@ -18,6 +21,7 @@ def progress_bar(shown: bool) -> Iterator[ShowProgress]:
     if not shown:
         yield lambda fraction, state: None
         return
+    check_progress()
     from rich import progress
     from rich.console import Console
 

@@ -3,7 +3,19 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from wolfsift_contract.errors import InvalidInput, TooLarge, WolfsiftError
+__version__ = "0.3.0"
+
+# pip lets the distribution wolfsift-client replace or remove the two packages that it shares with this one.
+try:
+    from wolfsift_contract import __version__ as _shared_version
+    from wolfsift_contract.errors import InvalidInput, TooLarge, WolfsiftError
+except ImportError:
+    _shared_version = ""
+if _shared_version != __version__:
+    raise ImportError(
+        f"Files of wolfsift {__version__} were replaced or removed along with wolfsift-client, which it already "
+        "includes. Run `pip uninstall wolfsift-client wolfsift`, and install wolfsift again."
+    )
 
 if TYPE_CHECKING:
     from wolfsift.continuous import minimize
@@ -43,8 +55,6 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name == "__version__":
-        return import_module("importlib.metadata").version("wolfsift")
     if name not in _HOMES:
         raise AttributeError(f"module 'wolfsift' has no attribute {name!r}")
     return getattr(import_module(_HOMES[name]), name)

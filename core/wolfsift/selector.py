@@ -16,7 +16,6 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, c
 
 from wolfsift.arrays import Bools, Ints
 from wolfsift.data.reader import read_table
-from wolfsift.data.reading.formats.memory import as_pandas
 from wolfsift.data.table import Table
 from wolfsift.limits import DEFAULT_LIMITS, Limits
 from wolfsift.optimizers.watcher import Watcher
@@ -26,6 +25,7 @@ from wolfsift.spec.selection import FitnessSpec, Spec
 from wolfsift.splits.folds import Holdout
 from wolfsift.splits.rows import Side
 from wolfsift_contract.errors import InvalidInput
+from wolfsift_contract.frames import as_pandas
 
 MOST_SPLITS = 1000
 

@@ -18,7 +18,7 @@ from scipy import sparse
 import wolfsift
 from tests.data.samples import Annotated, assert_same, read, values
 from wolfsift.selector import WolfSelector
-from wolfsift_client.uploads import as_form
+from wolfsift_client import bodies
 
 
 def test_curl_client_command_and_selector_choose_alike(service, client, folder, shell_path, need):
@@ -63,7 +63,7 @@ COLUMNS = {
 
 
 def as_the_server_reads(data, y, samples=None, **fields):
-    with as_form(data, y, fields, samples) as form:
+    with bodies.table(data, y, fields, samples) as form:
         files = {part: file.getvalue() for part, (_, file) in form["files"].items()}
     return read(files["file"], samples=files.get("samples"), **json.loads(form["data"]["spec"]))
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from wolfsift_client.client import DEFAULT_URL
+from wolfsift_client.async_client import DEFAULT_URL
 
 ROOT = Path(__file__).parents[2]
 BLOCK = re.compile(r"^(?P<skip> *<!-- not run -->\s*\n)? *```(?P<language>\w*)\n(?P<code>.*?)^ *```$", re.M | re.S)

@@ -28,10 +28,10 @@ def held_out_csv(held_out: HeldOut) -> bytes:
 
 def frame_csv(frame: Any, separator: str = ",") -> bytes:
     """From a pandas frame."""
-    frame = frame.rename(columns=_inert)
+    frame = frame.rename(columns=inert)
     for place, dtype in enumerate(frame.dtypes):
         if dtype.kind == "O":
-            frame.isetitem(place, frame.iloc[:, place].astype(object).map(_inert))
+            frame.isetitem(place, frame.iloc[:, place].astype(object).map(inert))
     return frame.to_csv(sep=separator, index=False).encode()
 
 
@@ -45,7 +45,7 @@ def _write(
     columns: Sequence[tuple[str, Sequence[Any]]], classes: list[str], chances: Iterable[Sequence[float]] | None
 ) -> bytes:
     by_class = zip((f"probability_{label}" for label in classes), zip(*chances or (), strict=True), strict=False)
-    names, cells = zip(*[(name, map(_inert, values)) for name, values in columns], *by_class, strict=True)
+    names, cells = zip(*[(name, map(inert, values)) for name, values in columns], *by_class, strict=True)
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(names)
@@ -53,5 +53,5 @@ def _write(
     return text.getvalue().encode()
 
 
-def _inert(cell: Any) -> Any:
+def inert(cell: Any) -> Any:
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
