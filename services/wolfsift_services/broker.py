@@ -5,9 +5,12 @@ that fails is dropped: the sweep and the readers' fallback to SQL make up for it
 """
 
 import json
+import os
+import ssl
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import redis
@@ -16,14 +19,15 @@ from kombu.exceptions import KombuError
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from wolfsift_contract.errors import InvalidInput
 from wolfsift_services import logs
+from wolfsift_services.redis_address import TIMEOUTS as TIMEOUTS
+from wolfsift_services.redis_address import celery_settings, refusal
+from wolfsift_services.redis_address import redis_url as redis_url
 from wolfsift_services.settings import Settings
 
 QUEUE = "wolfsift"
 TASK = "wolfsift.run_searches"
 CHANNEL = "wolfsift:news"
-TIMEOUTS: dict[str, Any] = {"socket_timeout": 1, "socket_connect_timeout": 1}
 REST_SECONDS = 1
 """After a failure, Redis is left alone for this long."""
 STREAM_SECONDS = 600
@@ -33,28 +37,21 @@ Point = tuple[float, int]
 Answer = TypeVar("Answer")
 
 
-def redis_url(settings: Settings) -> str:
-    if not (settings.redis_url or "").startswith(("redis://", "rediss://", "unix://")):
-        raise InvalidInput(
-            "Set WOLFSIFT_REDIS_URL to a redis://, rediss:// or unix:// address. `wolfsift serve` needs none."
-        )
-    return str(settings.redis_url)
-
-
 def celery_app(settings: Settings, **transport: Any) -> Celery:
-    url = redis_url(settings)
+    # They are another program's, and Celery would put them above any setting of ours.
+    for name in [name for name in os.environ if name.startswith("CELERY_")]:
+        del os.environ[name]
     app = Celery("wolfsift", set_as_current=False, fixups=[])
+    address = celery_settings(redis_url(settings))
+    # A message is only a summons. The lease in SQL does what acknowledgements would.
+    address["broker_transport_options"] |= {"ack_emulation": False, "priority_steps": [0], **transport}
     app.conf.update(
-        broker_url=url.replace("unix://", "redis+socket://", 1),
-        # A message is only a summons. The lease in SQL does what acknowledgements would.
-        broker_transport_options={**TIMEOUTS, "ack_emulation": False, "priority_steps": [0], **transport},
+        **address,
         task_default_queue=QUEUE,
         task_ignore_result=True,
         task_publish_retry=False,
         worker_enable_remote_control=False,
     )
-    if url.startswith("rediss://"):
-        app.conf.broker_use_ssl = {"ssl_cert_reqs": "required"}  # kombu's default checks no certificate.
     return app
 
 
@@ -70,6 +67,25 @@ class Broker:
         self._sender = ThreadPoolExecutor(1, "broker")
         self._resting_until, self._down = 0.0, False
         self._streamed: dict[str, int] = {}
+
+    def try_out(self) -> None:
+        """Refuse a server that cannot work. One that is down may come back, and is only logged."""
+        try:
+            server: Any = {}
+            with suppress(redis.ResponseError):  # Some hosts withhold this command.
+                server = self._redis.info("cluster")
+            if server.get("cluster_enabled"):
+                raise refusal("the server is part of a cluster, which Celery cannot use. Name a single server")
+            self._redis.llen(QUEUE)
+            self._redis.delete(_stream_key("", 0))
+            self._redis.publish(CHANNEL, "")
+            with self._celery.connection_for_write() as connection:
+                connection.channel().close()
+        except (redis.RedisError, KombuError, OSError) as error:
+            refused = isinstance(error, (redis.ResponseError, redis.AuthenticationError))
+            if refused or isinstance(error.__context__, ssl.SSLError):
+                raise refusal(error) from None
+            logs.warning("redis failed", cause=str(error))
 
     def reachable(self) -> bool:
         return bool(self._attempt(self._redis.ping))

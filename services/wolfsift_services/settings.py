@@ -7,7 +7,7 @@ from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic import Field, SecretStr, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from wolfsift.limits import Limits
@@ -45,6 +45,8 @@ class Settings(BaseSettings, Limits):
     """Prefixes of the URLs that datasets may be fetched from."""
     allowed_callbacks: Annotated[list[str], NoDecode] = []
     """Prefixes of the URLs that callbacks may be sent to."""
+    callback_retry_hours: float = Field(72, ge=0)
+    """A callback that still fails this long after its work ended is given up."""
     root_path: str = ""
     """The prefix under a proxy, such as /wolfsift. It never ends in a slash."""
     workers: int = Field(default_factory=_cores, ge=1)
@@ -95,6 +97,15 @@ class Settings(BaseSettings, Limits):
     @classmethod
     def _split_prefixes(cls, prefixes: Any) -> Any:
         return [each.strip() for each in prefixes.split(",") if each.strip()] if isinstance(prefixes, str) else prefixes
+
+    @field_validator("allowed_sources", "allowed_callbacks")
+    @classmethod
+    def _check_prefixes(cls, prefixes: list[str], info: ValidationInfo) -> list[str]:
+        if not prefixes:
+            return prefixes
+        from wolfsift_services.addresses import SOURCES, WEB, check_prefixes  # Brings httpx.
+
+        return check_prefixes(prefixes, SOURCES if info.field_name == "allowed_sources" else WEB)
 
     @field_validator("root_path")
     @classmethod

@@ -1,5 +1,3 @@
-from contextlib import ExitStack
-
 import pytest
 
 from tests.support import Cluster
@@ -16,14 +14,18 @@ def postgres(need, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def cluster(need, postgres, tmp_path_factory):
+def s3(need, tmp_path_factory):
+    need("moto", "boto3")
+    with S3(tmp_path_factory.mktemp("s3")) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def cluster(need, postgres, s3, tmp_path_factory):
     """Parts that share no disk: PostgreSQL, Redis and S3, with keys."""
-    need("redis-server", "moto", "s3fs")
-    folder = tmp_path_factory.mktemp("cluster")
-    with ExitStack() as stack:
-        s3 = stack.enter_context(S3(folder))
-        keys = "ann:ann-secret, bob:bob-secret, ann:ann-newer"
-        running = stack.enter_context(Cluster(folder, postgres.new_database(), api_keys=keys, **s3.settings))
+    need("redis-server")
+    folder, keys = tmp_path_factory.mktemp("cluster"), "ann:ann-secret, bob:bob-secret, ann:ann-newer"
+    with Cluster(folder, postgres.new_database(), api_keys=keys, **s3.settings) as running:
         running.s3 = s3
         yield running
 

@@ -16,7 +16,20 @@ import redis
 from tests.support.processes import Process, free_port, listens
 from wolfsift_cli.serving.private_redis import find_server
 
-PROGRAMS = ("chromium", "curl", "jq", "pgbouncer", "redis-server")
+PROGRAMS = (
+    "chromium",
+    "curl",
+    "java",
+    "jq",
+    "nginx",
+    "npm",
+    "openssl",
+    "openapi-python-client",
+    "pgbouncer",
+    "redis-server",
+)
+# PostgreSQL refuses to run as root, and its own user cannot enter pytest's folders.
+POSTGRES_USER = {"user": "postgres", "group": "postgres"} if os.getuid() == 0 else {}
 AXE_CORE = Path(sys.prefix, "node_modules/axe-core/axe.min.js")
 
 
@@ -37,13 +50,22 @@ def missing(*needs):
     return [need for need in needs if not (programs[need] if need in programs else importlib.util.find_spec(need))]
 
 
+def certificate(folder):
+    """A self-signed one for the name localhost, and its key."""
+    files = folder / "server.crt", folder / "server.key"
+    kind = "-x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2 -subj /CN=localhost"
+    command = ["openssl", "req", *kind.split(), "-addext", "subjectAltName=DNS:localhost"]
+    subprocess.run([*command, "-out", files[0], "-keyout", files[1]], check=True, capture_output=True)
+    return files
+
+
 class Redis(Process):
-    def __init__(self, folder):
+    def __init__(self, folder, *options):
         self.port = free_port()
         self.url = f"redis://127.0.0.1:{self.port}/0"
         self.client = redis.Redis.from_url(self.url, decode_responses=True)
         command = [find_server(), "--bind", "127.0.0.1", "--port", self.port, "--save", "", "--dir", folder]
-        super().__init__(command, folder / "redis.log")
+        super().__init__([*command, *options], folder / "redis.log")
 
     def is_ready(self):
         return listens(self.port)
@@ -53,8 +75,7 @@ class Postgres(Process):
     stop_signal = signal.SIGINT  # Without waiting for clients to leave.
 
     def __init__(self, folder, fsync="off"):
-        # PostgreSQL refuses to run as root, and its own user cannot enter pytest's folders.
-        user = {"user": "postgres", "group": "postgres"} if os.getuid() == 0 else {}
+        user = POSTGRES_USER
         self.data, self.port, self._databases = Path(tempfile.mkdtemp(prefix="wolfsift-pg-")), free_port(), 0
         if user:
             shutil.chown(self.data, **user)
@@ -85,6 +106,23 @@ class Postgres(Process):
             sql.execute(statement)
 
 
+class PgBouncer(Process):
+    """In front of one database. Each transaction gets whichever of `sessions` is free."""
+
+    def __init__(self, folder, postgres, database_url, sessions):
+        self.port, name = free_port(), database_url.rpartition("/")[2]
+        self.url = f"postgres://wolfsift@127.0.0.1:{self.port}/{name}"
+        (settings := postgres.data / f"{name}.ini").write_text(
+            f"[databases]\n{name} = host=127.0.0.1 port={postgres.port} user=wolfsift\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\n"
+            f"auth_type = any\npool_mode = transaction\ndefault_pool_size = {sessions}\n"
+        )
+        super().__init__([program("pgbouncer"), settings], folder / "pgbouncer.log", cwd=postgres.data, **POSTGRES_USER)
+
+    def is_ready(self):
+        return listens(self.port)
+
+
 class S3(Process):
     def __init__(self, folder):
         self.port = free_port()
@@ -112,6 +150,6 @@ class S3(Process):
 
 def environment(settings):
     """This process's environment, without anything that could point a test at a real deployment."""
-    ours = ("WOLFSIFT_", "AWS_", "FSSPEC_", "CELERY_", "PG")
+    ours = ("WOLFSIFT_", "AWS_", "CELERY_", "PG")
     kept = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
     return kept | {"NO_PROXY": "127.0.0.1,localhost"} | {name: str(value) for name, value in settings.items()}

@@ -1,10 +1,11 @@
 """The optimizers, health and metrics."""
 
-import shutil
 from functools import cache
 from types import SimpleNamespace
 from typing import Any, Literal
 
+from anyio import CapacityLimiter
+from anyio.to_thread import run_sync
 from fastapi import APIRouter
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
@@ -16,10 +17,11 @@ from wolfsift_api.problems import documented
 from wolfsift_contract.record import Record
 from wolfsift_contract.resources import OptimizerInfo
 from wolfsift_services import metrics
-from wolfsift_services.errors import Unavailable
+from wolfsift_services.folder import require_room
 
 router = APIRouter(tags=["service"], responses=documented(403))
-LEAST_FREE_BYTES = 2**20
+_probing = CapacityLimiter(1)
+"""While storage is frozen, probes must not take the threads that answer other requests."""
 NO_KEY: dict[str, Any] = {"security": []}
 
 
@@ -48,13 +50,13 @@ async def get_health() -> Health:
 
 
 @router.get("/readyz", responses=documented(503), openapi_extra=NO_KEY)
-def get_readiness(caller: Calling) -> Readiness:
+async def get_readiness(caller: Calling) -> Readiness:
     """The service can take jobs."""
     backend = caller.service.backend
-    backend.database.check()
-    if shutil.disk_usage(backend.settings.spool).free < LEAST_FREE_BYTES:
-        raise Unavailable("The disk of the data folder is full.")
-    return Readiness(redis=backend.broker.reachable())
+    await run_sync(backend.database.check)
+    await run_sync(require_room, backend.settings.spool, "data folder")
+    await run_sync(backend.storage.check, limiter=_probing)
+    return Readiness(redis=await run_sync(backend.broker.reachable))
 
 
 @router.get("/metrics", response_class=PlainTextResponse, responses=documented(401, 503))
