@@ -53,7 +53,7 @@ class Blend(Trained):
         return any(getattr(member.trained, "holds_rows", False) for member in self.members)
 
     def grade(self, columns: Singles) -> Floats:
-        beyond = np.maximum(_lengths(columns) / self.reach, 1)
+        beyond = np.maximum(_lengths(columns) / self.reach, 1) if self.reach < FAR else np.ones(columns.shape[1])
         within = np.divide(columns, beyond, dtype=np.float32)
         tamed = self.tamer.apply(within) if any(member.tamed for member in self.members) else within
         parts = [each.weight * each.trained.grade(tamed if each.tamed else within) for each in self.members]

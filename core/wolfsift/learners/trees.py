@@ -1,11 +1,13 @@
-"""Boosted trees: grown by scikit-learn, and kept as plain arrays."""
+"""Boosted trees, kept as plain arrays."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 
 from wolfsift.arrays import Floats, Ints, Singles
+from wolfsift.kernels.binning import BIN_ROWS, bin_columns
+from wolfsift.kernels.growing import Sapling, grow_tree
 from wolfsift.kernels.trees import add_leaves
 from wolfsift.learners.base import Trained
 from wolfsift.learners.calibration import softmax
@@ -16,6 +18,8 @@ FEWEST_ROWS, MOST_COLUMNS = 100, 1000
 MOST_CLASSES = 3
 """Each round grows a tree for every class."""
 ROUNDS, LEARNING_RATE = 100, 0.09
+EDGES, FEWEST_EDGES = 4096, 31
+"""The columns share the first number of thresholds, and each may have the second."""
 HASTE = 3
 """Inner folds take steps this many times as long, and as many times fewer."""
 
@@ -79,11 +83,7 @@ class Boosting(Kind):
         return [{"rounds": ROUNDS, "learning_rate": LEARNING_RATE}]
 
     def fit(self, lesson: Lesson, **settings: float) -> Trained:
-        estimator, edges = _grow(lesson, int(settings["rounds"]), settings["learning_rate"])
-        trees = Trees.of(estimator, lesson.task)
-        inner = np.flatnonzero(trees.splits >= 0)
-        trees.values[inner] = edges[trees.splits[inner], trees.values[inner].astype(np.int64)]
-        return replace(trees, mean=lesson.mean)
+        return _boost(lesson, int(settings["rounds"]), settings["learning_rate"])[0]
 
     def rehearse(self, lesson: Lesson, test: Singles, settings: list[Settings]) -> Floats:
         hasty = [
@@ -94,44 +94,40 @@ class Boosting(Kind):
 
 def gains(lesson: Lesson) -> Floats:
     """What each column earns in a short, quick boosting."""
-    estimator, _ = _grow(lesson, ROUNDS // (2 * HASTE), HASTE * LEARNING_RATE)
-    nodes = np.concatenate([tree.nodes for trees in estimator._predictors for tree in trees])
-    splits = nodes[nodes["is_leaf"] == 0]
-    return np.bincount(splits["feature_idx"], splits["gain"], len(lesson.columns)).astype(float)
+    trees, earned = _boost(lesson, ROUNDS // (2 * HASTE), HASTE * LEARNING_RATE)
+    return np.bincount(trees.splits + 1, earned, len(lesson.columns) + 1)[1:]
 
 
-def _grow(lesson: Lesson, rounds: int, learning_rate: float) -> tuple[Any, Singles]:
-    """An estimator fitted on each column's bins, and the edges between the bins."""
-    from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+def _boost(lesson: Lesson, rounds: int, learning_rate: float) -> tuple[Trees, Floats]:
+    """Newton boosting of the squared error or the log loss. Also gives each node's gain."""
+    (width, rows), task, weights = lesson.columns.shape, lesson.task, lesson.weights
+    bins = bin_columns(lesson.columns, max(FEWEST_EDGES, min(rows // BIN_ROWS, EDGES // width)))
+    most_leaves, least_rows = min(max(rows // 50, 6), 24), min(max(rows // 25, 5), 20)
+    sapling, odds = Sapling.for_bins(bins, most_leaves), not task.averages
+    start = np.log(lesson.mean.clip(1e-12)) if odds else lesson.mean
+    # Of two classes, only the second's odds need trees.
+    slots = np.arange(task.slots)[int(task.slots == 2) :]
+    sums, truth = np.repeat(start[:, None], rows, axis=1), np.ascontiguousarray(task.targets(lesson.labels).T[slots])
+    nodes, sizes = np.empty((rounds * len(slots) * 2 * most_leaves, 4)), list[int]()
+    for _ in range(rounds):
+        guesses = _shares(sums) if odds else sums
+        gradients, curvatures = (guesses - truth) * weights, guesses * (1 - guesses) * weights if odds else [weights]
+        for slot, gradient, curvature in zip(slots, gradients, curvatures, strict=True):
+            tree = nodes[sum(sizes) :]
+            sizes.append(
+                grow_tree(bins, sapling, gradient, curvature, least_rows, learning_rate, len(sizes), tree, sums[slot])
+            )
+    splits, values, lows, earned = nodes[: sum(sizes)].T.copy()
+    roots = np.cumsum(sizes) - sizes
+    children = (lows.astype(np.int64) + np.repeat(roots, sizes))[:, None] + np.arange(2)
+    return Trees(
+        roots, np.tile(slots, rounds), splits.astype(np.int64), children, values, start, odds, lesson.mean
+    ), earned
 
-    from wolfsift.fitness.estimators import quietly
 
-    rows = len(lesson.labels)
-    # Binned here, as scikit-learn takes longer over the bins of weighted rows than over the trees.
-    edges = _edges(lesson.columns, int(np.clip(rows // 16, 31, 254)))
-    binned = np.array([each.searchsorted(column) for each, column in zip(edges, lesson.columns, strict=True)], float)
-    estimator = lesson.task.either(HistGradientBoostingClassifier, HistGradientBoostingRegressor)(
-        max_iter=rounds,
-        learning_rate=learning_rate,
-        max_leaf_nodes=int(np.clip(rows // 50, 6, 24)),
-        min_samples_leaf=int(np.clip(rows // 25, 5, 20)),
-        max_features=0.5,
-        l2_regularization=1,
-        early_stopping=False,
-        random_state=0,
-    )
-    weights = None if np.ptp(lesson.weights) == 0 else np.maximum(lesson.weights, 1e-6)
-    with quietly():
-        return estimator.fit(binned.T, lesson.labels, sample_weight=weights), edges
-
-
-def _edges(columns: Singles, count: int) -> Singles:
-    """Columns x `count`, ascending: halfway from each quantile to the next value. A rare value gets an edge too."""
-    edges = np.full((len(columns), count), np.inf, np.float32)
-    for out, ordered in zip(edges, np.sort(columns), strict=True):
-        steps = np.flatnonzero(ordered[1:] != ordered[:-1])
-        if len(steps) > count:
-            quantiles = np.arange(1, count + 1) * len(ordered) // (count + 1)
-            steps = np.unique(steps[steps.searchsorted(quantiles).clip(max=len(steps) - 1)])
-        out[: len(steps)] = ordered[steps] + (ordered[steps + 1] - ordered[steps]) * np.float32(0.499)
-    return edges
+def _shares(sums: Floats) -> Floats:
+    """Of the classes that have trees, from slots x rows."""
+    if len(sums) == 2:
+        return 1 / (1 + np.exp(sums[:1] - sums[1:]))
+    odds = np.exp(sums - sums.max(0))
+    return odds / odds.sum(0)
