@@ -42,7 +42,7 @@ def test_a_saved_model_is_the_one_that_was_judged_and_answers_each_row_alike(cho
     spec = wolfsift.Spec.parse(fields)
     plan = Plan(read_table(train, spec), spec)
     judged = deliver(plan, model.report.indices, model.report.model, lambda: None)
-    expected = judged.predict_rows(plan.table, np.arange(len(train)), lambda: None)
+    expected = next(judged.predict_rows(plan.table, np.arange(len(train)), lambda: None))
     if task == "regression":
         assert model.predict(train) == pytest.approx(expected.values, abs=1e-6)
     else:

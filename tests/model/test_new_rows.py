@@ -154,7 +154,7 @@ def test_each_training_row_alone_is_read_as_it_was_in_training():
     fields["read"] = {"missing": ["-9"]}
     model = fit(csv(frame, sep="\t"), **fields)
     table = wolfsift.data.reader.read_table(csv(frame, sep="\t"), wolfsift.Spec(**fields))
-    expected = model.pipeline.predict_rows(table, np.arange(rows), lambda: None).values
+    expected = np.hstack([each.values for each in model.pipeline.predict_rows(table, np.arange(rows), lambda: None)])
     assert [model.predict(csv(frame[row : row + 1], sep="\t"))[0] for row in range(rows)] == expected.tolist()
     inline = frame[2:3].assign(cells=-9).drop(columns="y")
     assert model.predict({"X": inline.to_numpy().tolist(), "feature_names": list(inline)})[0] == expected[2]

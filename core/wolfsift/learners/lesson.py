@@ -28,15 +28,16 @@ class Tamer:
 
     @classmethod
     def fit(cls, columns: Singles) -> tuple[Self, Singles]:
-        medians = np.sort(columns)[:, columns.shape[1] // 2]
+        medians = np.sort(columns)[:, columns.shape[1] // 2].copy()
         tamed = columns - medians[:, None]
         rates = 1 / np.maximum(TAIL * np.abs(tamed).mean(1), np.float32(1e-20))
-        np.arcsinh(tamed * rates[:, None], out=tamed)
+        tamed *= rates[:, None]
+        np.arcsinh(tamed, out=tamed)
         centres = tamed.mean(1)
         tamed -= centres[:, None]
         factors = np.sqrt(_squares(columns) / np.maximum(_squares(tamed), np.float32(1e-20)))
         tamed *= factors[:, None]
-        return cls(medians.copy(), rates, centres, factors), tamed
+        return cls(medians, rates, centres, factors), tamed
 
     def apply(self, columns: Singles) -> Singles:
         tamed = np.arcsinh((columns - self.medians[:, None]) * self.rates[:, None])

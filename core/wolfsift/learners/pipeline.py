@@ -1,6 +1,6 @@
 """An encoder, a model and a rule: what the judge scores, and what a job delivers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from wolfsift.arrays import Floats, Ints, Singles
@@ -26,10 +26,9 @@ class Pipeline:
         grades = self.trained.grade(columns)
         return self.rule.apply(grades, lambda: self.trained.verdicts(columns, grades))
 
-    def predict_rows(self, table: Table, rows: Ints, checkpoint: Callable[[], None]) -> Predictions:
+    def predict_rows(self, table: Table, rows: Ints, checkpoint: Callable[[], None]) -> Iterator[Predictions]:
         """For rows of the table that it was fitted on, a few at a time."""
-        step, parts = max(16, min(ROWS_AT_ONCE, CELLS_AT_ONCE // int(self.encoder.starts[-1]))), []
+        step = max(16, min(ROWS_AT_ONCE, CELLS_AT_ONCE // int(self.encoder.starts[-1])))
         for start in range(0, len(rows), step):
             checkpoint()
-            parts.append(self.predict_encoded(self.encoder.encode(table, rows[start : start + step]).columns))
-        return Predictions.joined(parts)
+            yield self.predict_encoded(self.encoder.encode(table, rows[start : start + step]).columns)

@@ -34,7 +34,8 @@ class LeastSquares:
         kind = np.float64 if len(lesson.columns) <= PRECISE_COLUMNS else np.float32
         roots = np.sqrt(lesson.weights)
         self.centres = lesson.columns @ (lesson.weights / len(roots)).astype(kind)
-        self.columns = (lesson.columns - self.centres[:, None]) * roots.astype(kind)
+        self.columns = lesson.columns - self.centres[:, None]
+        self.columns *= roots.astype(kind)
         self.targets: Floats = (lesson.targets * roots[:, None]).astype(kind)
         self.wide = len(self.columns) > len(roots)
         self._shares = lesson.weights / len(roots)
@@ -67,9 +68,10 @@ class LeastSquares:
         if not self.wide:
             vectors = self.columns.T @ (vectors / np.sqrt(np.maximum(values, 1e-9)))
         kept = values / (values + self._floor(penalties)[:, None])
-        errors = self.targets - vectors @ (kept[..., None] * (vectors.T @ self.targets))
-        freedom = 1 - kept @ np.square(vectors).T - self._shares
-        return np.square(errors / np.maximum(freedom, 1e-12)[..., None]).sum((1, 2))
+        freedom, along = np.maximum(1 - kept @ np.square(vectors).T - self._shares, 1e-12), vectors.T @ self.targets
+        # One penalty at a time, as rows x classes can be large.
+        errors = (np.square(self.targets - vectors @ (each[:, None] * along)).sum(1) for each in kept)
+        return (np.array(list(errors)) / np.square(freedom)).sum(1)
 
     def _floor(self, penalties: Floats | float) -> Floats:
         """No smaller than the rounding in the products."""

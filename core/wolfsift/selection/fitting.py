@@ -12,7 +12,7 @@ from wolfsift.learners.base import Learner
 from wolfsift.learners.pipeline import Pipeline
 from wolfsift.learners.rules import ClassRule, QuantityRule, Rule
 from wolfsift.selection import models
-from wolfsift.selection.plan import Plan, Stream
+from wolfsift.selection.plan import Outline, Plan, Stream
 from wolfsift.selection.screening import f_test_orders
 from wolfsift.spec.models import AutoModel
 from wolfsift.spec.selection import Validation
@@ -29,10 +29,10 @@ def deliver(plan: Plan, indices: list[int], model: ModelChoice, checkpoint: Call
     return Fitter(plan, 0, checkpoint).fit(plan.positions.searchsorted(indices), model)
 
 
-def rows_learnt(plan: Plan, features: int) -> int:
-    """The most rows that a model of so many features learns from."""
+def rows_learnt(plan: Outline, columns: int) -> int:
+    """The most rows that a model of so many encoded columns learns from."""
     cells = 2**25 if isinstance(plan.spec.delivered_model, AutoModel) else 150_000_000
-    return min((plan.spec.validation or Validation()).max_rows, max(200, cells // features))
+    return min((plan.spec.validation or Validation()).max_rows, max(200, cells // columns))
 
 
 class Fitter:
@@ -51,7 +51,7 @@ class Fitter:
     def fit(self, features: Ints, model: ModelChoice, probabilities: bool = True) -> Pipeline:
         """Leaving `probabilities` out may save a few fits."""
         self._checkpoint()
-        plan, rows = self._plan, self._sample(rows_learnt(self._plan, len(features)))
+        plan, rows = self._plan, self._sample(rows_learnt(self._plan, int(self._plan.widths[features].sum())))
         encoding = plan.spec.fitness.encoding
         encoder, train = fit_encoder(plan.table, plan.features[np.sort(features)], rows.numbers, encoding)
         learner, suited = models.learner_for(plan, self._model, model), models.is_suited(plan, self._model)
@@ -80,7 +80,7 @@ class Fitter:
     def _f_test_rows(self) -> int:
         """No fewer than the search looked at."""
         plan = self._plan
-        return max(rows_learnt(plan, len(plan.features)), min(plan.spec.max_rows, rows_learnt(plan, 1)))
+        return max(rows_learnt(plan, plan.columns), min(plan.spec.max_rows, rows_learnt(plan, 1)))
 
     def _sample(self, limit: int) -> Rows:
         if limit not in self._samples:
@@ -91,7 +91,7 @@ class Fitter:
         plan = self._plan
         if not isinstance(self._model, AutoModel):
             return models.named_choice(plan, self._model)
-        rows = self._sample(min(plan.spec.max_rows, rows_learnt(plan, len(features))))
+        rows = self._sample(min(plan.spec.max_rows, rows_learnt(plan, int(plan.widths[features].sum()))))
         splits = models.choice_splits(plan, rows, plan.rng(Stream.INNER_FOLDS, self._place))
         subsets = subsets_for(rows, splits)
         used = np.unique(subsets)

@@ -13,22 +13,25 @@ BLOCK_CELLS = 2**23
 
 def f_test_orders(plan: Plan, rows: Ints, splits: Splits) -> list[Ints]:
     """The plan's features, required ones first and then the best: by each split's training rows, and by all."""
-    step, parts = max(1, BLOCK_CELLS // len(rows)), list[Floats]()
-    for start in range(0, len(plan.features), step):
-        encoded = encode(plan.table, plan.features[start : start + step], rows, plan.spec.fitness.encoding)
+    blocks, parts = (plan.widths.cumsum() - 1) // max(1, BLOCK_CELLS // len(rows)), list[Floats]()
+    for features in np.split(plan.features, np.flatnonzero(np.diff(blocks)) + 1):
+        encoded = encode(plan.table, features, rows, plan.spec.fitness.encoding)
         parts.append(np.array([explained_variance(encoded, each) for each in (*(train for train, _ in splits), None)]))
     return [np.lexsort((-merits, ~plan.required)) for merits in np.concatenate(parts, axis=1)]
 
 
 def screen(plan: Plan, rows: Ints, splits: Splits, cells: int) -> tuple[Ints, Bools]:
-    """The plan's features that a search makes dense: all, or those that fit in about so many cells.
+    """The plan's features that a search makes dense: all, or those that fit in about so many encoded cells.
 
     Also which of them each split's training rows passed, and last which all the rows did. An inner fold may use only
     its own, as a screen that saw its other rows would make noise look like signal.
     """
-    if len(rows) * len(plan.features) <= cells:
+    if len(rows) * plan.columns <= cells:
         return np.arange(len(plan.features)), np.ones((len(splits) + 1, len(plan.features)), bool)
-    count = max(cells // len(rows) // 3, plan.spec.min_features, int(plan.required.sum()) + 1)
-    passed = [order[:count] for order in f_test_orders(plan, rows, splits)]
-    features = np.unique(passed)
+    columns, fewest = cells // len(rows) // 3, max(plan.spec.min_features, int(plan.required.sum()) + 1)
+    passed = [
+        order[: max(fewest, int(plan.widths[order].cumsum().searchsorted(columns, "right")))]
+        for order in f_test_orders(plan, rows, splits)
+    ]
+    features = np.unique(np.concatenate(passed))
     return features, np.array([np.isin(features, each) for each in passed])

@@ -21,6 +21,8 @@ ENOUGH_ROWS = 800
 SIZE_PRICE = 0.01
 """What multiplying the size by e costs, as a share of the loss."""
 FIRM_PENALTY = 3
+MANY_CLASSES = 100
+"""A proposal keeps settings x rows x classes grades, so past this it tries a third of them, in single precision."""
 RACING_ROWS, HOPELESS = 25, 2.0
 """After this many scored rows, a proposal this many standard errors behind the best is dropped."""
 
@@ -61,6 +63,10 @@ class Chooser(Objective):
         self.quick = [kind for kind in self.kinds if not kind.slow] or self.kinds
         """The kinds that score every proposal."""
         self._settings = {kind.name: kind.settings(len(self.splits[-1][0]), encoded.task) for kind in self.kinds}
+        self._precision: type = np.float64
+        if encoded.task.slots > MANY_CLASSES:
+            self._settings = {name: settings[1::3] or settings for name, settings in self._settings.items()}
+            self._precision = np.float32
         self._boldness = {
             name: -np.log10([each.get("penalty", 1) * self._rows / FIRM_PENALTY for each in settings]).clip(-3, 0)
             for name, settings in self._settings.items()
@@ -96,10 +102,11 @@ class Chooser(Objective):
             earlier = proposal.grades.pop(kind.name, [])
             if len(earlier) == fold and self.suited(kind, len(chosen)):
                 self.checkpoint()
-                columns = self.columns_for(kind)[chosen]
+                columns = self.columns_for(kind)
+                columns = columns if len(chosen) == len(columns) else columns[chosen]
                 lesson = self._folds[fold].on(columns.take(train, axis=1))
                 graded = kind.rehearse(lesson, columns.take(test, axis=1), self._settings[kind.name])
-                proposal.grades[kind.name] = [*earlier, graded]
+                proposal.grades[kind.name] = [*earlier, graded.astype(self._precision, copy=False)]
 
     def merit(self, proposal: Proposal, folds: int | None = None) -> Merit:
         """On the first `folds` folds, or on all."""

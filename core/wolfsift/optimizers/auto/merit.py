@@ -95,7 +95,10 @@ class Appraiser:
             return np.square(blended - self._targets).sum(2) / self._guess
         # Slots first, as NumPy is slow along a short last axis.
         grades = np.ascontiguousarray(blended.transpose(2, 0, 1), np.float32)
-        odds = np.exp(SHARPNESSES[:, None] * (grades - grades.max(0))[:, :, None])
+        odds = SHARPNESSES[:, None] * (grades - grades.max(0))[:, :, None]
+        np.exp(odds, out=odds)
         truth = (self._targets + self._scored.mean).T[:, None, None].astype(np.float32)
-        losses = np.square(odds / odds.sum(0) - truth).sum(0) / self._guess
+        odds /= odds.sum(0)
+        odds -= truth
+        losses = np.square(odds, out=odds).sum(0) / self._guess
         return losses[np.arange(len(losses)), (losses @ self._weights).argmin(1)].astype(float)
