@@ -13,6 +13,7 @@ from wolfsift.learners.rules import ClassRule
 from wolfsift.optimizers.driver import Bounds, Driver
 from wolfsift.optimizers.watcher import Watcher
 from wolfsift.selection import models
+from wolfsift.selection.explain.scores import common_levels
 from wolfsift.selection.fitting import Fitter
 from wolfsift.selection.judge import judge
 from wolfsift.selection.outcome import Outcome
@@ -96,7 +97,7 @@ def run_search(plan: Plan, number: int, watcher: Watcher) -> Outcome:
         model=model,
         notes=found.notes + (list(remark_on(plan, rows.numbers, ranking)) if number == 0 else []),
         trial=judge(plan, number, ranking, model, watcher) if search.kind == "fold" else None,
-        profile=_profile(encoded, rows, found.ranking) if search.kind == "run" else None,
+        profile=_profile(encoded, rows, found.ranking, _levels(plan, rows, ranking)) if search.kind == "run" else None,
     )
 
 
@@ -123,11 +124,20 @@ def _choose(plan: Plan, driver: Driver, encoded: Encoded, splits: Splits, passed
     return _Found(chooser.ranking, float(score(scoring, tally, plan.positive)[0]), choice, [])
 
 
-def _profile(encoded: Encoded, rows: Rows, ranking: Ints) -> Profile:
-    # A category is shown by its commonest level, which is its first column.
+def _levels(plan: Plan, rows: Rows, ranking: Ints) -> list[str | None]:
+    """A category is shown by its commonest level, which is its first column."""
+    table, levels = plan.table, []
+    for feature in plan.features[ranking[:PROFILED_FEATURES]].tolist():
+        names = table.levels.get(feature)
+        codes = common_levels(table.block(np.array([feature]), rows.numbers)[0]) if names else ()
+        levels.append(names[codes[0]] if names and len(codes) > 1 else None)
+    return levels
+
+
+def _profile(encoded: Encoded, rows: Rows, ranking: Ints, levels: list[str | None]) -> Profile:
     columns = encoded.columns[encoded.starts[ranking[:PROFILED_FEATURES]]].astype(float)
     columns /= np.maximum(columns.std(1, keepdims=True), 1e-30)
     strata = np.unique(rows.strata)
     means = np.stack([columns[:, rows.strata == stratum].mean(1) for stratum in strata], axis=1)
     names = [encoded.task.stratum_name(stratum) for stratum in strata]
-    return Profile(columns=names, means=means.round(3).tolist())
+    return Profile(columns=names, means=means.round(3).tolist(), levels=levels)
