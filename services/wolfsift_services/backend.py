@@ -5,6 +5,7 @@ from sqlalchemy import bindparam, select
 
 from wolfsift_services.broker import Broker
 from wolfsift_services.database import CONNECTIONS, Database
+from wolfsift_services.reserve import Reserve
 from wolfsift_services.schema import datasets
 from wolfsift_services.settings import Settings
 from wolfsift_services.storage import Digest, Storage
@@ -18,6 +19,7 @@ class Backend:
     def __init__(self, settings: Settings, connections: int = CONNECTIONS) -> None:
         self.settings = settings
         self.database = Database(settings, connections=connections)
+        self.reserve = Reserve(self.database)
         url = settings.storage_url or str(settings.data_dir / "datasets")
         self.storage = Storage(url, settings.cache_bytes, self._digest_of)
         self.broker = Broker(settings)
@@ -29,6 +31,7 @@ class Backend:
 
     def close(self) -> None:
         self.broker.close()
+        self.reserve.close()
         self.database.close()
 
     def _digest_of(self, dataset_id: str) -> Digest | None:
