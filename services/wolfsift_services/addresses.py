@@ -46,7 +46,7 @@ class Address:
         if _CONTROL.search(rest):
             raise ValueError("the URL has a line break or another control character")
         address = cls._of_object(rest) if scheme.lower() == "s3" else cls._of_page(text.strip())
-        if any(_CLIMBS.search(_fully_decoded(segment)) for segment in address.segments):
+        if any(_CLIMBS.search(fully_decoded(segment)) for segment in address.segments):
             raise ValueError("the URL's path has a . or .. that servers may read in different ways. Write it without")
         return address
 
@@ -84,7 +84,7 @@ class Address:
     @property
     def loose_segments(self) -> tuple[str, ...]:
         """The path as the most lenient server might read it, for telling what must never be reached."""
-        parts = re.split(r"[/\\]", _fully_decoded("/".join(self.segments)).lower())
+        parts = re.split(r"[/\\]", fully_decoded("/".join(self.segments)).lower())
         return tuple(name for part in parts if (name := part.partition(";")[0].strip()))
 
     def covers(self, other: "Address") -> bool:
@@ -131,7 +131,7 @@ def check_prefixes(prefixes: list[str], schemes: tuple[str, ...]) -> list[str]:
     return prefixes
 
 
-def _fully_decoded(text: str) -> str:
+def fully_decoded(text: str) -> str:
     """Each proxy on the way may decode it once more."""
     while (decoded := unquote(text)) != text:
         text = decoded

@@ -16,7 +16,7 @@ import httpx
 
 from wolfsift_contract.errors import Cancelled, InvalidInput, TooLarge
 from wolfsift_services import logs, outbound
-from wolfsift_services.addresses import SOURCES, WEB, Address, AllowList
+from wolfsift_services.addresses import SOURCES, WEB, Address, AllowList, fully_decoded
 from wolfsift_services.settings import Settings
 
 SUBJECT = "dataset.url"
@@ -25,7 +25,7 @@ CONNECT_SECONDS = 10
 IDLE_SECONDS = 60
 LOOK_SECONDS = 0.2
 CHUNK_BYTES = 2**18
-_STORED_NAME = re.compile(r"[0-9a-f]{32}\.(table|model)")
+_STORED_NAME = re.compile(r"\b[0-9a-f]{32}\.(table|model)(?![\w.])")
 
 
 def admit(settings: Settings, owner: str, url: str) -> Address:
@@ -44,7 +44,7 @@ def _admit(settings: Settings, owner: str, url: str, schemes: tuple[str, ...], s
 def _is_our_storage(settings: Settings, address: Address) -> bool:
     """Under any host, as a store has many names. Our files are also known by theirs, wherever they are served from."""
     path = address.loose_segments
-    if any(_STORED_NAME.fullmatch(name) for name in (*path, *re.split("[/=&?]", address.url.lower()))):
+    if _STORED_NAME.search(fully_decoded(address.url).lower()):
         return True
     storage = urlsplit(settings.storage_url or "")
     if not (bucket := storage.hostname):
@@ -87,10 +87,12 @@ class Download:
             raise self._failure(outbound.describe_failure(error)) from None
 
     async def _from_web(self, file: IO[bytes]) -> str | None:
-        address = self.address
+        address, first = self.address, httpx.URL(self.address.url)
         async with outbound.client(httpx.Timeout(IDLE_SECONDS, connect=CONNECT_SECONDS)) as http:
             for _ in range(MAX_REDIRECTS + 1):
-                async with http.stream("GET", address.url) as response:
+                own = first.userinfo and address.origin == self.address.origin
+                credentials = (first.username, first.password) if own else None
+                async with http.stream("GET", address.url, auth=credentials) as response:
                     if response.next_request:
                         following = str(response.next_request.url)
                         address = _admit(self.settings, self.owner, following, WEB, f"{SUBJECT}, after a redirect")
@@ -156,9 +158,6 @@ def _attachment_name(response: httpx.Response) -> str | None:
 
 @cache
 def _s3() -> Any:
-    """With the credentials and the endpoint that the environment gives."""
-    from botocore.config import Config
-    from botocore.session import Session
+    from wolfsift_services.s3 import client
 
-    patience = Config(connect_timeout=CONNECT_SECONDS, read_timeout=IDLE_SECONDS / 2, retries={"max_attempts": 1})
-    return Session().create_client("s3", config=patience)
+    return client()
