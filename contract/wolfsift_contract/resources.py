@@ -5,6 +5,7 @@ from typing import Any, Generic, Literal, TypeVar
 
 from pydantic import Field
 
+from wolfsift_contract.callbacks import Callback
 from wolfsift_contract.datasets import TableSummary
 from wolfsift_contract.record import Record
 from wolfsift_contract.results import Result
@@ -22,6 +23,7 @@ class Dataset(TableSummary):
     name: str | None = Field(None, description="The name of the file that it first arrived in.")
     spec: dict[str, Any] = Field(description="The table fields, which every job on this dataset inherits.")
     created_at: datetime
+    labels: dict[str, str] = Field({}, description="From every upload of this table. The latest value of each stands.")
 
 
 class Progress(Record):
@@ -44,6 +46,9 @@ class Work(Record):
     created_at: datetime
     started_at: datetime | None
     finished_at: datetime | None
+    labels: dict[str, str] = {}
+    """As submitted."""
+    callback: Callback | None = None
 
     @property
     def finished(self) -> bool:
@@ -56,6 +61,8 @@ class Job(Work):
     """The id of the study that it is part of."""
     result: Result | None
     """Given once it has succeeded."""
+    file_name: str | None = None
+    """The name of the file that came with it, or else its dataset's."""
 
 
 class StudyJob(Record):
@@ -74,7 +81,7 @@ class Study(Work):
 
 class Page(Record, Generic[Item]):
     items: list[Item]
-    """Newest first."""
+    """Newest first. Large ones make a page shorter than `limit`."""
     next: str | None
     """Pass it as `cursor` for the next page. null on the last."""
 

@@ -17,7 +17,7 @@ from wolfsift_services import logs, revisions
 from wolfsift_services.errors import Unavailable
 from wolfsift_services.settings import Settings
 
-REVISION = "2"
+REVISION = "3"
 """The latest migration."""
 PATIENCE_SECONDS = 5
 CONNECTIONS = 10

@@ -12,7 +12,7 @@ from sqlalchemy.exc import IntegrityError
 
 from wolfsift_contract.errors import InvalidInput
 from wolfsift_contract.results import Result
-from wolfsift_services import datasets, exports, jobs, models, queue, schema
+from wolfsift_services import datasets, exports, jobs, models, queue, quotas, schema
 from wolfsift_services.backend import Backend
 from wolfsift_services.errors import Conflict, NotFound
 from wolfsift_services.owned import Lookup
@@ -45,14 +45,16 @@ def fit_model(backend: Backend, owner: str, job_id: str, call: Call) -> str:
     while not (name := stored_model(backend, owner, job_id)):
         with backend.database.connect() as sql:
             job = _succeeded(sql, owner, job_id, "model", NO_MODEL)
+            quotas.check(sql, backend.settings, owner, 0)
         try:
-            model = call(exports.fit, backend.storage, job.dataset_id, jobs.report_json(backend, owner, job_id))
+            model = call(exports.fit, backend.storage.lend(job.dataset_id), jobs.report_json(backend, owner, job_id))
         except InvalidInput as error:
             raise Conflict(str(error)) from None
         # If the job or its dataset has gone meanwhile, the next round says so.
         with suppress(IntegrityError, NotFound), models.storing(backend, job_id, job.dataset_id, model) as sql:
             _hold(sql, owner, job_id)
             datasets.hold(sql, owner, job.dataset_id)
+            quotas.admit(sql, backend.settings, owner, len(model.content))
     return name
 
 
@@ -63,13 +65,15 @@ def held_out(backend: Backend, owner: str, job_id: str, form: exports.Form, call
         if Result.model_validate_json(job.result).held_out is None:
             raise Conflict("The job held out no rows, as its `validation` is null. Submit it with validation.")
         outcomes = queue.stored_outcomes(sql, job_id)
-    return call(exports.held_out, backend.storage, job.dataset_id, job.spec, outcomes, form)
+    return call(exports.held_out, backend.storage.lend(job.dataset_id), job.spec, outcomes, form)
 
 
 def reduced(backend: Backend, owner: str, job_id: str, form: exports.Form, call: Call) -> bytes:
     with backend.database.connect() as sql:
         job = _succeeded(sql, owner, job_id, None, "The job's dataset was deleted. Its `features` name the columns.")
-    return call(exports.reduced, backend.storage, job.dataset_id, Result.model_validate_json(job.result).indices, form)
+    return call(
+        exports.reduced, backend.storage.lend(job.dataset_id), Result.model_validate_json(job.result).indices, form
+    )
 
 
 def _succeeded(sql: Connection, owner: str, job_id: str, newer: str | None, without_dataset: str) -> Any:

@@ -19,7 +19,7 @@ class Conflict(WolfsiftError):
 
 
 class QueueFull(WolfsiftError):
-    """Too many jobs are waiting."""
+    """The owner has too much unfinished work."""
 
 
 class Unavailable(WolfsiftError):

@@ -16,7 +16,7 @@ from wolfsift_contract.results import Report
 from wolfsift_contract.specs import split_dataset
 from wolfsift_services import intake
 from wolfsift_services.models import NewModel
-from wolfsift_services.storage import Storage
+from wolfsift_services.storage import Storage, StoredTable
 
 Form = Literal["json", "csv", "parquet"]
 
@@ -39,26 +39,26 @@ def predict(storage: Storage, model_file: str, body: intake.Body, limits: Limits
     return predictions_csv(predicted) if form == "csv" else predicted.model_dump_json().encode()
 
 
-def fit(storage: Storage, dataset_id: str, report_json: str) -> NewModel:
+def fit(stored: StoredTable, report_json: str) -> NewModel:
     from wolfsift.model.building import build_model
 
     report = Report.model_validate_json(report_json)
-    return NewModel.of(build_model(Plan(storage.table(dataset_id), Spec.parse(split_dataset(report.spec)[1])), report))
+    return NewModel.of(build_model(Plan(stored.table(), Spec.parse(split_dataset(report.spec)[1])), report))
 
 
-def held_out(storage: Storage, dataset_id: str, spec: str, outcomes: list[str], form: Form) -> bytes:
+def held_out(stored: StoredTable, spec: str, outcomes: list[str], form: Form) -> bytes:
     from wolfsift.model.sheets import held_out_csv
     from wolfsift.selection.explain.held_out import held_out_rows
     from wolfsift.selection.outcome import Outcome
 
-    outline = Outline(storage.header(dataset_id), Spec.parse(split_dataset(json.loads(spec))[1]))
+    outline = Outline(stored.header(), Spec.parse(split_dataset(json.loads(spec))[1]))
     rows = held_out_rows(outline, [Outcome.model_validate_json(outcome) for outcome in outcomes])
     return held_out_csv(rows) if form == "csv" else rows.model_dump_json().encode()
 
 
-def reduced(storage: Storage, dataset_id: str, indices: list[int], form: Form) -> bytes:
+def reduced(stored: StoredTable, indices: list[int], form: Form) -> bytes:
     from wolfsift.data.reduced import stored_frame
     from wolfsift.model.sheets import frame_csv, frame_parquet
 
-    frame = stored_frame(storage.table(dataset_id), indices)
+    frame = stored_frame(stored.table(), indices)
     return frame_csv(frame) if form == "csv" else frame_parquet(frame)

@@ -1,41 +1,28 @@
-"""Reading, ending and deleting jobs."""
+"""Reading, cancelling and deleting jobs."""
 
 import json
-from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, bindparam, case, delete, func, or_, select, update
+from sqlalchemy import ColumnElement, Connection, case, delete, func, select
 
 from wolfsift_contract.resources import UNFINISHED, Dataset, Features, Job, JobPage, Progress, Status
 from wolfsift_contract.results import Report, Result
-from wolfsift_services import datasets, files, logs, metrics, models, schema
+from wolfsift_services import callbacks, datasets, files, labels, listing, logs, models, quotas, schema, statuses
 from wolfsift_services.backend import Backend
-from wolfsift_services.database import Now
+from wolfsift_services.endings import Ending, end
 from wolfsift_services.errors import Conflict
-from wolfsift_services.owned import Lookup, page
+from wolfsift_services.owned import Lookup
 from wolfsift_services.schema import jobs, searches
 
-IS_UNFINISHED = or_(*(jobs.c.status == status for status in UNFINISHED))
+IS_UNFINISHED = statuses.IS_UNFINISHED
 _partial = select(func.sum(searches.c.progress)).where(searches.c.job_id == jobs.c.id, searches.c.state != "done")
 PARTIAL = func.coalesce(case((jobs.c.status == "running", _partial.scalar_subquery())), 0.0).label("partial")
 """How many searches' worth of iterations the unfinished ones have behind them."""
 
-_RESOURCE = select(*(column for column in jobs.c if column is not jobs.c.report), PARTIAL)
+_RESOURCE = callbacks.shown_with(select(*(column for column in jobs.c if column is not jobs.c.report), PARTIAL), jobs)
 _find = Lookup("job", jobs, _RESOURCE)
 _find_report = Lookup("job", jobs, select(jobs.c.status, jobs.c.error, jobs.c.report))
 find_state = Lookup("job", jobs, select(jobs.c.status, jobs.c.error, jobs.c.study_id))
-
-_END = (
-    update(jobs)
-    .where(jobs.c.id.in_(bindparam("ids", expanding=True)), IS_UNFINISHED)
-    .values(finished_at=Now())
-    .returning(jobs.c.id, jobs.c.study_id, (jobs.c.finished_at - jobs.c.created_at).label("seconds"))
-)
-_DROP_SEARCHES = (
-    delete(searches)
-    .where(searches.c.job_id.in_(bindparam("ids", expanding=True)), searches.c.state != "done")
-    .returning(searches.c.job_id, searches.c.number, searches.c.attempt)
-)
 
 
 def get(backend: Backend, owner: str, job_id: str) -> Job:
@@ -47,10 +34,18 @@ def read(sql: Connection, owner: str, job_id: str) -> Job:
     return _present(_find(sql, owner, job_id))
 
 
-def list_(backend: Backend, owner: str, status: Status | None, limit: int, cursor: str | None) -> JobPage:
-    query = _RESOURCE.where(jobs.c.status == status) if status else _RESOURCE
+def list_(backend: Backend, owner: str, filters: listing.Filters, limit: int, cursor: str | None) -> JobPage:
+    query = _RESOURCE
+    if filters.status:
+        query = query.where(jobs.c.status == filters.status)
+    if filters.dataset:
+        query = query.where(jobs.c.dataset_id == filters.dataset)
+    if filters.study is not None:
+        query = query.where(jobs.c.study_id == (filters.study or None))
+    if filters.name:
+        query = query.where(listing.named(jobs.c.file_name, filters.name))
     with backend.database.connect() as sql:
-        items, following = page(sql, jobs, query, owner, limit, cursor, _present)
+        items, following = listing.page(sql, jobs, query, owner, filters.labels, limit, cursor, _present)
     return JobPage(items=items, next=following)
 
 
@@ -73,45 +68,26 @@ def require_success(kind: str, status: Status, error: str | None) -> None:
         raise Conflict(f"The {kind} failed: {error}" if error else f"The {kind} was cancelled, and has no result.")
 
 
-@dataclass(frozen=True)
-class Ending:
-    """What is left to do once the transaction that ended some jobs has been committed."""
-
-    status: Status
-    jobs: list[Any]
-    streams: list[tuple[str, int]]
-
-    def announce(self, backend: Backend) -> None:
-        backend.broker.announce({topic for job in self.jobs for topic in (job.id, job.study_id) if topic})
-        backend.broker.drop_streams(self.streams)
-        for job in self.jobs:
-            logs.info(f"job {self.status}", job=job.id, seconds=round(job.seconds, 3))
-
-
-def end(sql: Connection, job_ids: list[str], status: Status, **values: Any) -> Ending:
-    """The one way that a job ends. Its unfinished searches go, which tells their workers to stop."""
-    ended = list(sql.execute(_END, {"ids": job_ids, "status": status, **values}))
-    dropped = [] if status == "succeeded" else sql.execute(_DROP_SEARCHES, {"ids": job_ids}).all()
-    metrics.tally(sql, status, (job.seconds for job in ended))
-    return Ending(status, ended, [(search.job_id, search.number) for search in dropped if search.attempt])
-
-
 def cancel(backend: Backend, owner: str, job_id: str) -> Job:
-    with backend.database.transaction() as sql:
+    def write(sql: Connection) -> tuple[Ending, Job]:
         find_state(sql, owner, job_id)
-        ending = end(sql, [job_id], "cancelled")
-        job = read(sql, owner, job_id)
+        return end(sql, [job_id], "cancelled"), read(sql, owner, job_id)
+
+    ending, job = backend.reserve.commit(write)
     ending.announce(backend)
     return job
 
 
 def remove(backend: Backend, owner: str, job_id: str) -> None:
-    with backend.database.transaction() as sql:
+    def write(sql: Connection) -> tuple[Ending, list[str]]:
         if study_id := find_state(sql, owner, job_id).study_id:
             raise Conflict(f"This job is part of study {study_id}. Delete the study instead.")
-        ending, discarded = erase(sql, jobs.c.id == job_id)
+        return erase(sql, owner, jobs.c.id == job_id)
+
+    ending, discarded = backend.reserve.commit(write)
     ending.announce(backend)
     files.erase_discarded(backend, discarded)
+    backend.reserve.shrink()
     logs.info("job deleted", job=job_id)
 
 
@@ -119,12 +95,16 @@ def lock(sql: Connection, which: ColumnElement[bool]) -> list[str]:
     return list(sql.scalars(select(jobs.c.id).where(which).order_by(jobs.c.id).with_for_update()))
 
 
-def erase(sql: Connection, which: ColumnElement[bool]) -> tuple[Ending, list[str]]:
+def erase(sql: Connection, owner: str, which: ColumnElement[bool]) -> tuple[Ending, list[str]]:
     """Cancel and delete jobs. Also gives the files to erase: their models, and the datasets that went with them."""
     job_ids = lock(sql, which)
     ending = end(sql, job_ids, "cancelled")
-    used = set(sql.scalars(delete(jobs).where(which).returning(jobs.c.dataset_id)))
-    return ending, datasets.discard_unused(sql, used) + models.discard(sql, schema.models.c.job_id.in_(job_ids))
+    gone = sql.execute(delete(jobs).where(which).returning(jobs.c.dataset_id, jobs.c.bytes)).all()
+    quotas.charge(sql, owner, -sum(job.bytes for job in gone))
+    labels.detach(sql, job_ids)
+    callbacks.forget(sql, job_ids)
+    tables = datasets.discard_unused(sql, owner, {job.dataset_id for job in gone})
+    return ending, tables + models.discard(sql, owner, schema.models.c.job_id.in_(job_ids))
 
 
 def progress(total: int, done: int, partial: float) -> Progress:
@@ -142,6 +122,9 @@ def _present(row: Any) -> Job:
         created_at=row.created_at,
         started_at=row.started_at,
         finished_at=row.finished_at,
+        labels=json.loads(row.labels),
+        callback=callbacks.present(row),
+        file_name=row.file_name,
         dataset=Dataset.model_validate_json(row.dataset),
         study=row.study_id,
         result=row.result and Result.model_validate_json(row.result),

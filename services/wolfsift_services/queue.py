@@ -4,42 +4,19 @@ from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, bindparam, case, exists, func, insert, select, tuple_, update
+from sqlalchemy import ColumnElement, Connection, bindparam, case, select, update
 
 from wolfsift.selection.outcome import Outcome
 from wolfsift_contract.errors import Cancelled
 from wolfsift_contract.resources import Status
 from wolfsift_contract.results import Report, Result
-from wolfsift_services import jobs as job_service
-from wolfsift_services import logs, metrics, models
+from wolfsift_services import endings, logs, metrics, models, quotas, turns
 from wolfsift_services.backend import Backend
 from wolfsift_services.broker import events_topic
 from wolfsift_services.database import Now
-from wolfsift_services.schema import JOB_FORMAT, jobs, searches
+from wolfsift_services.schema import jobs, searches
 
-SMALL = 10
-"""A submission with no more searches than this runs them all in one turn."""
-
-_waiting = searches.alias("waiting")
-_is_waiting = _waiting.c.state == "queued"
-_its_job = jobs.alias("its_job")
-_is_known = exists().where(_its_job.c.id == _waiting.c.job_id, _its_job.c.format <= JOB_FORMAT)
-ANY_WAITING = exists().where(_is_waiting, _is_known)
-_CURRENT_TURN = select(func.coalesce(func.min(_waiting.c.turn), 0)).where(_is_waiting)
-_INSERT = insert(searches)
-_next = (
-    select(_waiting.c.job_id, _waiting.c.number)
-    .where(_is_waiting, _is_known)
-    .order_by(_waiting.c.turn, _waiting.c.job_id, _waiting.c.number)
-    .limit(1)
-    .with_for_update(skip_locked=True)
-)
-_CLAIM = (
-    update(searches)
-    .where(tuple_(searches.c.job_id, searches.c.number) == _next.scalar_subquery())
-    .values(state="running", attempt=searches.c.attempt + 1, lease_until=Now() + bindparam("lease"))
-    .returning(searches.c.job_id, searches.c.number, searches.c.attempt, searches.c.outcome)
-)
+ANY_WAITING = turns.ANY_WAITING
 _the_job = jobs.c.id == bindparam("job")
 _JOB = select(
     *jobs.c["status", "spec", "dataset_id", "file_name", "study_id", "searches", "done"], ANY_WAITING.label("more")
@@ -54,7 +31,7 @@ _START = (
     .values(status="running", started_at=Now())
 )
 _LOCK_JOB = select(jobs.c.searches, jobs.c.done).where(_the_job).with_for_update()
-_COUNT_DONE = update(jobs).where(_the_job).values(done=jobs.c.done + 1)
+_COUNT_DONE = update(jobs).where(_the_job).values(done=jobs.c.done + 1, bytes=jobs.c.bytes + bindparam("added"))
 
 _held = (
     (searches.c.job_id == bindparam("job"))
@@ -100,26 +77,9 @@ class Claim:
         return {"job": self.job_id, "search": self.number, "own": self.attempt}
 
 
-def enqueue(sql: Connection, counts: dict[str, int]) -> None:
-    """Queue the searches of one submission's jobs, from the next turn on.
-
-    A large submission gets one search a turn, so it shares the workers evenly with others, and a small one that
-    arrives later waits only for the turn in progress.
-    """
-    first = sql.execute(_CURRENT_TURN).scalar_one() + 1
-    wanted = [(job_id, number) for job_id, count in counts.items() for number in range(count)]
-    step = int(len(wanted) > SMALL)
-    rows = [
-        {"job_id": job_id, "number": number, "state": "queued", "turn": first + step * place}
-        for place, (job_id, number) in enumerate(wanted)
-    ]
-    # With RETURNING, SQLAlchemy sends rows by the thousand, in place of a statement for each.
-    sql.execute(_INSERT.returning(searches.c.number), rows).all()
-
-
 def claim(backend: Backend, worker: str) -> Claim | None:
     with backend.database.transaction(durable=False) as sql:
-        search = sql.execute(_CLAIM, {"worker": worker, "lease": backend.settings.lease_seconds}).first()
+        search = turns.take_next(sql, worker, backend.settings.lease_seconds)
         if search is None:
             return None
         job = sql.execute(_JOB, {"job": search.job_id}).one()
@@ -162,7 +122,7 @@ def record(backend: Backend, claim: Claim, outcome: Outcome) -> bool:
             return False
         if last:
             return True
-        sql.execute(_COUNT_DONE, {"job": claim.job_id})
+        sql.execute(_COUNT_DONE, {"job": claim.job_id, "added": quotas.size(stored)})
     backend.broker.announce([events_topic(claim.job_id)])
     return False
 
@@ -187,10 +147,12 @@ def conclude(backend: Backend, claim: Claim, outcome: Outcome, report: Report, m
         "report": report.model_dump_json(),
     }
     Result.model_validate_json(results["result"])  # One that could not be read back would break every listing.
+    stored = outcome.model_dump_json()
+    results["added"] = quotas.size(stored, results["result"], results["report"])
     writing = (
         models.storing(backend, claim.job_id, claim.dataset_id, model) if model else backend.database.transaction()
     )
-    _end_job(backend, writing, claim, {"state": "done", "outcome": outcome.model_dump_json()}, "succeeded", results)
+    _end_job(backend, writing, claim, {"state": "done", "outcome": stored}, "succeeded", results)
 
 
 def fail(backend: Backend, claim: Claim, error: str) -> None:
@@ -211,19 +173,22 @@ def _end_job(
             sql.execute(_LOCK_JOB, {"job": claim.job_id}).all()
             if not sql.execute(_WRITE, claim.key | search).rowcount:
                 raise Cancelled  # Undoes the writing, and so erases a model that came too late.
-            ending = job_service.end(sql, [claim.job_id], status, **values)
+            ending = endings.end(sql, [claim.job_id], status, **values)
         ending.announce(backend)
 
 
-def release(backend: Backend, which: ColumnElement[bool], failure: str | None) -> None:
-    """Put running searches back in the queue. A `failure` counts against their attempts, and says what happened."""
+def release(backend: Backend, which: ColumnElement[bool], failure: str | None, fatal: bool = False) -> None:
+    """Put running searches back in the queue. A `failure` counts against their attempts, and says what happened.
+
+    One that is `fatal` would only recur, and is their jobs' error at once.
+    """
     running = which & (searches.c.state == "running")
     with backend.database.connect() as sql:
         found = sql.execute(select(searches.c.job_id, searches.c.number).where(running)).all()
     for job_id, number in found:
         requeue = update(searches).where(running, searches.c.job_id == job_id, searches.c.number == number)
         requeue = requeue.values(
-            state="queued", turn=_CURRENT_TURN.scalar_subquery(), failures=searches.c.failures + int(bool(failure))
+            state="queued", turn=turns.current_turn(searches.c.owner), failures=searches.c.failures + int(bool(failure))
         )
         ending = None
         with backend.database.transaction() as sql:
@@ -231,9 +196,11 @@ def release(backend: Backend, which: ColumnElement[bool], failure: str | None) -
             failures = sql.scalar(requeue.returning(searches.c.failures))
             if failures is None:
                 continue
-            if failure and failures >= backend.settings.max_attempts:
+            if fatal:
+                ending = endings.end(sql, [job_id], "failed", error=failure)
+            elif failure and failures >= backend.settings.max_attempts:
                 error = f"Search {number} was interrupted {failures} times, and given up. The last time, {failure}."
-                ending = job_service.end(sql, [job_id], "failed", error=error)
+                ending = endings.end(sql, [job_id], "failed", error=error)
             elif failure:
                 metrics.tally(sql, metrics.RETRY, [0.0])
         logs.warning("search interrupted", job=job_id, search=number, cause=failure or "its worker was stopped")
@@ -245,3 +212,7 @@ def release(backend: Backend, which: ColumnElement[bool], failure: str | None) -
 
 def release_worker(backend: Backend, worker: str, failure: str | None) -> None:
     release(backend, searches.c.worker == worker, failure)
+
+
+def fail_worker(backend: Backend, worker: str, error: str) -> None:
+    release(backend, searches.c.worker == worker, error, fatal=True)

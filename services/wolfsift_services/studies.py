@@ -2,34 +2,26 @@
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, bindparam, case, delete, exists, select, update
+from sqlalchemy import Connection, bindparam, delete, select, update
 
 from wolfsift.spec.study import StudySpec
-from wolfsift_contract.resources import UNFINISHED, Dataset, Status, Study, StudyJob, StudyPage
+from wolfsift_contract.errors import TooLarge
+from wolfsift_contract.resources import UNFINISHED, Dataset, Study, StudyJob, StudyPage
 from wolfsift_contract.results import Report
-from wolfsift_services import files, logs
+from wolfsift_services import callbacks, files, labels, listing, logs, quotas
 from wolfsift_services import jobs as job_service
 from wolfsift_services.backend import Backend
-from wolfsift_services.errors import NotFound
-from wolfsift_services.owned import Lookup, page
+from wolfsift_services.endings import Ending, end
+from wolfsift_services.errors import NotFound, QueueFull, Unavailable
+from wolfsift_services.owned import Lookup
 from wolfsift_services.schema import jobs, studies
+from wolfsift_services.statuses import STUDY_STATUS, has_job
 
-
-def has_job(condition: ColumnElement[bool]) -> ColumnElement[bool]:
-    return exists().where(jobs.c.study_id == studies.c.id, condition)
-
-
-_status = case(
-    (~has_job(jobs.c.status != "queued"), "queued"),
-    (has_job(job_service.IS_UNFINISHED), "running"),
-    (has_job(jobs.c.status == "failed"), "failed"),
-    (has_job(jobs.c.status == "cancelled"), "cancelled"),
-    else_="succeeded",
-)
-_RESOURCE = select(studies.c.id, studies.c.spec, _status.label("status"))
+_RESOURCE = callbacks.shown_with(select(*studies.c["id", "spec", "labels"], STUDY_STATUS.label("status")), studies)
 _find = Lookup("study", studies, _RESOURCE)
 _find_report = Lookup("study", studies, _RESOURCE.add_columns(studies.c.report))
 _JOBS = (
@@ -55,11 +47,16 @@ def read(sql: Connection, owner: str, study_id: str) -> Study:
     raise NotFound("study", study_id)
 
 
-def list_(backend: Backend, owner: str, status: Status | None, limit: int, cursor: str | None) -> StudyPage:
-    query = _RESOURCE.where(_status == status) if status else _RESOURCE
+def list_(backend: Backend, owner: str, filters: listing.Filters, limit: int, cursor: str | None) -> StudyPage:
+    query = _RESOURCE
+    if filters.status:
+        query = query.where(filters.status == STUDY_STATUS)
+    if filters.dataset:
+        query = query.where(has_job(jobs.c.dataset_id == filters.dataset))
     with backend.database.connect() as sql:
-        items, following = page(sql, studies, query, owner, limit, cursor, partial(_present, sql))
-    return StudyPage(items=[study for study in items if study], next=following)
+        present = partial(_present, sql)
+        items, following = listing.page(sql, studies, query, owner, filters.labels, limit, cursor, present)
+    return StudyPage(items=items, next=following)
 
 
 def report_json(backend: Backend, owner: str, study_id: str, call: Callable[..., str]) -> str:
@@ -75,8 +72,13 @@ def report_json(backend: Backend, owner: str, study_id: str, call: Callable[...,
     if not reports:
         raise NotFound("study", study_id)
     report = call(_compare, study.spec, reports)
-    with backend.database.transaction() as sql:
-        sql.execute(update(studies).where(studies.c.id == study_id).values(report=report))
+    size = quotas.size(report)
+    # With no room for it, it is worked out each time.
+    with suppress(TooLarge, QueueFull, Unavailable), backend.database.transaction() as sql:
+        unreported = update(studies).where(studies.c.id == study_id, studies.c.report.is_(None))
+        if sql.execute(unreported.values(report=report, bytes=size)).rowcount:
+            quotas.admit(sql, backend.settings, owner, size)
+            quotas.charge(sql, owner, size)
     return report
 
 
@@ -95,21 +97,29 @@ def dataset_names(backend: Backend, study: Study) -> dict[str, str | None]:
 
 
 def cancel(backend: Backend, owner: str, study_id: str) -> Study:
-    with backend.database.transaction() as sql:
+    def write(sql: Connection) -> tuple[Ending, Study]:
         _find(sql, owner, study_id)
-        ending = job_service.end(sql, job_service.lock(sql, jobs.c.study_id == study_id), "cancelled")
-        study = read(sql, owner, study_id)
+        return end(sql, job_service.lock(sql, jobs.c.study_id == study_id), "cancelled"), read(sql, owner, study_id)
+
+    ending, study = backend.reserve.commit(write)
     ending.announce(backend)
     return study
 
 
 def remove(backend: Backend, owner: str, study_id: str) -> None:
-    with backend.database.transaction() as sql:
+    def write(sql: Connection) -> tuple[Ending, list[str]]:
         _find(sql, owner, study_id)
-        ending, discarded = job_service.erase(sql, jobs.c.study_id == study_id)
-        sql.execute(delete(studies).where(studies.c.id == study_id))
+        erased = job_service.erase(sql, owner, jobs.c.study_id == study_id)
+        freed = sql.scalars(delete(studies).where(studies.c.id == study_id).returning(studies.c.bytes))
+        quotas.charge(sql, owner, -sum(freed))
+        labels.detach(sql, [study_id])
+        callbacks.forget(sql, [study_id])
+        return erased
+
+    ending, discarded = backend.reserve.commit(write)
     ending.announce(backend)
     files.erase_discarded(backend, discarded)
+    backend.reserve.shrink()
     logs.info("study deleted", study=study_id)
 
 
@@ -130,5 +140,7 @@ def _present(sql: Connection, row: Any) -> Study | None:
         created_at=members[0].created_at,
         started_at=min((job.started_at for job in members if job.started_at), default=None),
         finished_at=None if row.status in UNFINISHED else max(job.finished_at for job in members),
+        labels=json.loads(row.labels),
+        callback=callbacks.present(row),
         jobs=[StudyJob(id=job.id, dataset=job.dataset_id, label=job.label, status=job.status) for job in members],
     )

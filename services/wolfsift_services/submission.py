@@ -1,32 +1,33 @@
 """Accepting jobs and studies. Whatever can be known to fail is refused here, before anything is stored."""
 
-import hashlib
 import json
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any
 
-from sqlalchemy import Connection, Table, func, insert, select
+from sqlalchemy import Connection, insert
 
 from wolfsift.data.spec import TableSpec
 from wolfsift.data.stored import load_header
-from wolfsift.data.table import Header
 from wolfsift.selection.plan import Outline
 from wolfsift.selection.workload import check_work
+from wolfsift.spec.envelope import Envelope
 from wolfsift.spec.selection import Spec
 from wolfsift.spec.study import StudySpec
 from wolfsift_contract.errors import InvalidInput
 from wolfsift_contract.resources import Dataset, Job, Study
 from wolfsift_contract.specs import with_dataset
-from wolfsift_services import datasets, jobs, logs, queue, schema, studies
+from wolfsift_services import callbacks, datasets, jobs, labels, logs, quotas, schema, studies, turns
 from wolfsift_services.backend import Backend
 from wolfsift_services.database import Now
-from wolfsift_services.errors import QueueFull
+from wolfsift_services.idempotency import Request
 from wolfsift_services.intake import NewTable, Submission
+from wolfsift_services.settings import Settings
 
-Resource = TypeVar("Resource", Job, Study)
-_COUNT_UNFINISHED = select(func.count()).where(jobs.IS_UNFINISHED)
 _INSERT_JOB = insert(schema.jobs).values(status="queued", done=0, format=schema.JOB_FORMAT, created_at=Now())
+_JobRequest = partial(Request[Job], schema.jobs, jobs.read)
+_StudyRequest = partial(Request[Study], schema.studies, studies.read)
+Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -35,89 +36,117 @@ class _Checked:
 
     spec: Spec
     searches: int
+    result_bytes: int
 
-    def row(self, dataset: Dataset) -> dict[str, Any]:
+    def row(self, dataset: Dataset, described: str) -> Row:
+        spec = json.dumps(with_dataset(self.spec.model_dump(mode="json"), dataset.id))
+        size = quotas.size(spec, described)
         return {
             "id": schema.new_id(),
             "dataset_id": dataset.id,
-            "dataset": dataset.model_dump_json(),
-            "spec": json.dumps(with_dataset(self.spec.model_dump(mode="json"), dataset.id)),
+            "dataset": described,
+            "spec": spec,
             "searches": self.searches,
             "file_name": dataset.name,
+            "bytes": size,
+            "reserved": size + self.result_bytes,
         }
 
 
-def submit_job(backend: Backend, owner: str, submission: Submission, key: str | None) -> Job:
-    source, fields = submission.dataset, submission.fields
+def recall_job(backend: Backend, owner: str, content: Any, key: str | None) -> Job | None:
+    return _JobRequest(owner, key, content).recall(backend)
 
-    def create(identity: dict[str, Any]) -> Job:
+
+def submit_job(backend: Backend, owner: str, submission: Submission, key: str | None) -> Job:
+    source, fields, envelope, settings = submission.dataset, submission.fields, submission.envelope, backend.settings
+
+    def create(identity: Row) -> Job:
         def add(sql: Connection, dataset: Dataset) -> Job:
-            row = checked.row(dataset) | identity
+            row = checked.row(dataset, dataset.model_dump_json()) | identity | {"labels": json.dumps(envelope.labels)}
             if isinstance(source, NewTable):
                 row["file_name"] = source.name
-            _add_jobs(backend, sql, [row])
+            _add_jobs(sql, settings, owner, [row])
+            labels.attach(sql, schema.jobs, owner, row["id"], envelope.labels)
+            callbacks.register(sql, "job", row["id"], owner, envelope)
             return jobs.read(sql, owner, row["id"])
 
+        callbacks.check(settings, owner, envelope)
         if isinstance(source, NewTable):
             with source.path.open("rb") as file:
-                checked = _check(backend, load_header(file), Spec.parse(fields))
+                checked = _check(settings, Outline(load_header(file), Spec.parse(fields)))
             return datasets.store(backend, owner, source, add)
-        dataset = datasets.get(backend, owner, source)
-        checked = _check(backend, backend.storage.header(source), Spec.parse(_inherit(fields, dataset)))
+        spec = Spec.parse(inherit(fields, datasets.get(backend, owner, source)))
+        checked = _check(settings, Outline(backend.storage.header(source), spec))
         with backend.database.transaction() as sql:
-            datasets.hold(sql, owner, source)
-            return add(sql, dataset)
+            return add(sql, datasets.hold(sql, owner, source))
 
-    content = [fields, source.digest if isinstance(source, NewTable) else source]
-    job = _once(backend, schema.jobs, owner, key, content, create, jobs.read)
+    job = _JobRequest(owner, key, submission.content).once(backend, create)
+    backend.broker.summon_worker()
     logs.info("job accepted", job=job.id, owner=owner, dataset=job.dataset.id, searches=job.progress.searches)
     return job
 
 
-def submit_study(backend: Backend, owner: str, fields: dict[str, Any], key: str | None) -> Study:
-    spec = StudySpec.parse(fields)
+def submit_study(backend: Backend, owner: str, request: dict[str, Any], key: str | None) -> Study:
+    envelope, fields = Envelope.split(request)
+    spec, settings = StudySpec.parse(fields), backend.settings
 
-    def create(identity: dict[str, Any]) -> Study:
-        study_id, settings, remedy = schema.new_id(), backend.settings, "Split the study"
-        settings.check("max_queued_jobs", len(spec.datasets) * len(spec.optimizers), "The study has {} jobs", remedy)
-        rows: list[dict[str, Any]] = [
-            row | {"owner": owner, "study_id": study_id}
-            for dataset_id in spec.datasets
-            for row in _study_jobs(backend, spec, datasets.get(backend, owner, dataset_id))
-        ]
-        settings.check("max_study_searches", sum(row["searches"] for row in rows), "The study has {} searches", remedy)
+    def create(identity: Row) -> Study:
+        callbacks.check(settings, owner, envelope)
+        study_id, rows = schema.new_id(), _study_jobs(backend, owner, spec)
+        study = {"id": study_id, "spec": spec.model_dump_json(), "labels": json.dumps(envelope.labels)}
         with backend.database.transaction() as sql:
             for dataset_id in sorted(spec.datasets):
                 datasets.hold(sql, owner, dataset_id)
-            sql.execute(insert(schema.studies).values(id=study_id, spec=spec.model_dump_json(), **identity))
-            _add_jobs(backend, sql, rows)
+            sql.execute(insert(schema.studies), study | identity)
+            _add_jobs(sql, settings, owner, [row | {"owner": owner, "study_id": study_id} for row in rows])
+            labels.attach(sql, schema.studies, owner, study_id, envelope.labels)
+            callbacks.register(sql, "study", study_id, owner, envelope)
             return studies.read(sql, owner, study_id)
 
-    study = _once(backend, schema.studies, owner, key, fields, create, studies.read)
+    study = _StudyRequest(owner, key, request).once(backend, create)
+    backend.broker.summon_worker()
     logs.info("study accepted", study=study.id, owner=owner, searches=study.progress.searches)
     return study
 
 
-def _study_jobs(backend: Backend, study: StudySpec, dataset: Dataset) -> list[dict[str, Any]]:
-    header, rows = backend.storage.header(dataset.id), []
-    for label in study.optimizers:
-        if not label.isprintable():
-            raise InvalidInput(f"optimizers: the label {label!r} has a character that cannot be shown.")
-        try:
-            checked = _check(backend, header, study.job_spec(label, TableSpec.parse(dataset.spec), header.summary))
-        except InvalidInput as error:
-            raise type(error)(f"{label} on dataset {dataset.id}: {error}") from None
-        rows.append(checked.row(dataset) | {"label": label})
+def _study_jobs(backend: Backend, owner: str, study: StudySpec) -> list[Row]:
+    settings, remedy = backend.settings, "Split the study"
+    settings.check("max_queued_jobs", len(study.datasets) * len(study.optimizers), "The study has {} jobs", remedy)
+    if unfit := next((label for label in study.optimizers if not label.isprintable()), None):
+        raise InvalidInput(f"optimizers: the label {unfit!r} has a character that cannot be shown.")
+    rows: list[Row] = []
+    for dataset_id in study.datasets:
+        rows += _jobs_on(backend, study, datasets.get(backend, owner, dataset_id))
+        searches = sum(row["searches"] for row in rows)
+        for limit in ("max_study_searches", "max_queued_searches"):
+            settings.check(limit, searches, "The study has at least {} searches", remedy)
     return rows
 
 
-def _check(backend: Backend, header: Header, spec: Spec) -> _Checked:
-    plan = Outline(header, spec)
-    check_work(plan, backend.settings)
-    return _Checked(plan.spec, plan.searches)
+def _jobs_on(backend: Backend, study: StudySpec, dataset: Dataset) -> list[Row]:
+    header, described = backend.storage.header(dataset.id), dataset.model_dump_json()
+    outline: Outline | None = None
+    rows = []
+    for label in study.optimizers:
+        try:
+            spec = study.job_spec(label, TableSpec.parse(dataset.spec), header.summary)
+            outline = outline.with_method(spec) if outline else Outline(header, spec)
+            checked = _check(backend.settings, outline)
+        except InvalidInput as error:
+            raise type(error)(f"{label} on dataset {dataset.id}: {error}") from None
+        rows.append(checked.row(dataset, described) | {"label": label})
+    return rows
 
 
-def _inherit(fields: dict[str, Any], dataset: Dataset) -> dict[str, Any]:
+def _check(settings: Settings, outline: Outline) -> _Checked:
+    check_work(outline, settings)
+    settings.check(
+        "max_queued_searches", outline.searches, "The job has {} searches", "Lower runs or validation.repeats"
+    )
+    return _Checked(outline.spec, outline.searches, 0)
+
+
+def inherit(fields: dict[str, Any], dataset: Dataset) -> dict[str, Any]:
     """A job's fields with its dataset's table fields, which it may repeat and may not contradict."""
     own = TableSpec.parse(dataset.spec)
     inherited, resolved = own.model_dump(), own.resolved(dataset).model_dump() | {"target": dataset.target}
@@ -133,36 +162,8 @@ def _inherit(fields: dict[str, Any], dataset: Dataset) -> dict[str, Any]:
     return fields | inherited
 
 
-def _add_jobs(backend: Backend, sql: Connection, rows: list[dict[str, Any]]) -> None:
-    unfinished, most = sql.execute(_COUNT_UNFINISHED).scalar_one(), backend.settings.max_queued_jobs
-    if unfinished + len(rows) > most:
-        raise QueueFull(f"The queue is full: it holds at most {most:,} unfinished jobs. Try again later.")
+def _add_jobs(sql: Connection, settings: Settings, owner: str, rows: list[Row]) -> None:
+    counts = {row["id"]: row["searches"] for row in rows}
+    quotas.admit(sql, settings, owner, sum(row["reserved"] for row in rows), len(rows), sum(counts.values()))
     sql.execute(_INSERT_JOB, rows)
-    queue.enqueue(sql, {row["id"]: row["searches"] for row in rows})
-
-
-def _once(
-    backend: Backend,
-    table: Table,
-    owner: str,
-    key: str | None,
-    content: Any,
-    create: Callable[[dict[str, Any]], Resource],
-    read: Callable[[Connection, str, str], Resource],
-) -> Resource:
-    """Create the resource and summon a worker, or find the one that was created under this idempotency key."""
-    fingerprint = key and hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
-
-    def attempt() -> Resource:
-        if key:
-            with backend.database.connect() as sql:
-                same_key = (table.c.owner == owner) & (table.c.idempotency_key == key)
-                if earlier := sql.execute(select(table.c.id, table.c.fingerprint).where(same_key)).first():
-                    if earlier.fingerprint != fingerprint:
-                        raise InvalidInput("This Idempotency-Key was used with another request. Choose a new key.")
-                    return read(sql, owner, earlier.id)
-        resource = create({"owner": owner, "idempotency_key": key or None, "fingerprint": fingerprint})
-        backend.broker.summon_worker()
-        return resource
-
-    return datasets.despite_races(attempt)
+    turns.enqueue(sql, owner, counts)

@@ -21,8 +21,10 @@ from wolfsift.selection.search import run_search
 from wolfsift_services import deliveries, intake, jobs, models, queue, schema, submission, sweep
 from wolfsift_services.backend import Backend
 from wolfsift_services.database import REVISION, Database
-from wolfsift_services.errors import Unavailable
+from wolfsift_services.errors import Conflict, Unavailable
+from wolfsift_services.listing import Filters
 from wolfsift_services.models import NewModel
+from wolfsift_services.revisions import VERSION_TABLE
 from wolfsift_services.settings import Settings
 from wolfsift_worker.runner import Runner
 
@@ -45,8 +47,9 @@ def test_replicas_migrate_together_to_the_tables_that_the_code_expects(settings)
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(Database.migrate, replicas))
     with replicas[0].connect() as sql:
-        assert compare_metadata(MigrationContext.configure(sql), schema.metadata) == []
-        sql.exec_driver_sql("UPDATE alembic_version SET version_num = '999'")
+        context = MigrationContext.configure(sql, opts={"version_table": VERSION_TABLE})
+        assert compare_metadata(context, schema.metadata) == []
+        sql.exec_driver_sql(f"UPDATE {VERSION_TABLE} SET version_num = '999'")
     with pytest.raises(InvalidInput, match="later release"):
         replicas[1].migrate()
     for replica in replicas:
@@ -91,7 +94,7 @@ def test_submitting_by_id_reads_only_the_header(backend):
     (stored,) = backend.settings.data_dir.rglob("*.table")
     os.truncate(stored, stored.stat().st_size // 4)
     assert submission.submit_job(backend, "ann", intake.by_reference(job.spec), None).spec == job.spec
-    with pytest.raises(InvalidInput, match="damaged"):
+    with pytest.raises(Conflict, match="damaged"):
         backend.storage.table(job.dataset.id)
 
 
@@ -198,7 +201,7 @@ def test_no_frequent_query_scans_or_sorts_a_table(tmp_path, redis):
     Runner(backend, "worker").run_searches()
     sweep.resume_work(backend)
     for status in (None, "succeeded"):
-        jobs.list_(backend, "ann", status, 10, job_id)
+        jobs.list_(backend, "ann", Filters(status), 10, job_id)
     deliveries.stored_model(backend, "ann", job_id)
     queries = [each for each in statements if each[0].startswith(("SELECT", "UPDATE", "DELETE"))]
     with backend.database.connect() as sql:
@@ -207,4 +210,5 @@ def test_no_frequent_query_scans_or_sorts_a_table(tmp_path, redis):
         }
     backend.close()
     assert len(queries) > 20
-    assert [step for step in steps - {"SCAN CONSTANT ROW"} if step.startswith(("SCAN", "USE TEMP"))] == []
+    of_one_row = {"SCAN CONSTANT ROW", "SCAN anon_1", "SCAN anon_2"}
+    assert [step for step in steps - of_one_row if step.startswith(("SCAN", "USE TEMP"))] == []

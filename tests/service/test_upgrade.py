@@ -12,6 +12,7 @@ from sqlalchemy import MetaData, insert
 from wolfsift import Report
 from wolfsift_services import deliveries, events, intake, jobs, submission, sweep
 from wolfsift_services.backend import Backend
+from wolfsift_services.listing import Filters
 from wolfsift_worker.runner import Runner
 
 UNFINISHED = Path(__file__).with_name("unfinished")
@@ -37,7 +38,7 @@ def upgraded(settings):
 
 
 def test_it_finishes_with_the_old_meanings_and_so_does_a_new_job_on_its_dataset(upgraded):
-    (old,) = jobs.list_(upgraded, "ann", None, 10, None).items
+    (old,) = jobs.list_(upgraded, "ann", Filters(), 10, None).items
     assert (old.spec["groups"], old.spec["positive_class"]) == (None, None)
     new = submission.submit_job(upgraded, "ann", intake.by_reference(old.spec), None)
     assert [new.spec[name] for name in ("groups", "time", "positive_class")] == [False, False, "Control"]
@@ -49,7 +50,7 @@ def test_it_finishes_with_the_old_meanings_and_so_does_a_new_job_on_its_dataset(
         assert (report.names, report.positive_class, report.dataset.groups) == (["g0", "g1"], "Control", None)
         assert [fold.indices for fold in report.validation.folds] == [[1], [1, 2, 3]]
         assert report.spec == jobs.get(upgraded, "ann", job.id).spec == job.spec
-        assert len(events.read(upgraded, "ann", job.id, events.Position()).events) == 9
+        assert len(events.read(upgraded, "ann", job.id, events.Position(search=2)).events) == 3
         model = upgraded.storage.model(deliveries.stored_model(upgraded, "ann", job.id))
         assert model.predict({"X": [[3.5, 0], [-1, 0]], "feature_names": ["g0", "g1"]}).tolist() == ["AD", "Control"]
 

@@ -6,12 +6,19 @@ from wolfsift.data.spec import TableSpec
 from wolfsift_api import openapi
 from wolfsift_api.caller import Calling, Cursor, Limit
 from wolfsift_api.problems import BODY_FAULTS, documented
+from wolfsift_api.queries import KNOWN_PARAMETERS, LabelFilter, NameFilter
 from wolfsift_contract.errors import InvalidInput
 from wolfsift_contract.resources import Dataset, DatasetPage
 from wolfsift_services import datasets
 from wolfsift_services.intake import Submission
+from wolfsift_services.listing import Filters
 
-router = APIRouter(prefix="/datasets", tags=["datasets"], responses=documented(401, 403, 404, 422, 503))
+router = APIRouter(
+    prefix="/datasets",
+    tags=["datasets"],
+    dependencies=[KNOWN_PARAMETERS],
+    responses=documented(401, 403, 404, 422, 503),
+)
 
 
 @router.post(
@@ -23,17 +30,19 @@ async def create_dataset(caller: Calling, response: Response) -> Dataset:
     def accept(submission: Submission) -> Dataset:
         if isinstance(submission.dataset, str):
             raise InvalidInput("dataset: this takes the rows themselves. An id belongs in a job or a study.")
-        return datasets.create(caller.service.backend, caller.owner, submission.dataset)
+        return datasets.create(caller.service.backend, caller.owner, submission.dataset, submission.envelope.labels)
 
     dataset = await caller.submit(TableSpec, accept)
-    response.headers["Location"] = f"/datasets/{dataset.id}"
+    response.headers["Location"] = f"{caller.service.backend.settings.root_path}/datasets/{dataset.id}"
     return dataset
 
 
 @router.get("")
-async def list_datasets(caller: Calling, limit: Limit = 50, cursor: Cursor = None) -> DatasetPage:
+async def list_datasets(
+    caller: Calling, label: LabelFilter, name: NameFilter = None, limit: Limit = 50, cursor: Cursor = None
+) -> DatasetPage:
     """The caller's datasets, newest first."""
-    return await caller.ask(datasets.list_, limit, cursor)
+    return await caller.ask(datasets.list_, Filters(labels=label, name=name), limit, cursor)
 
 
 @router.get("/{id}")

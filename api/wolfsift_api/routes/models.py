@@ -9,6 +9,7 @@ from fastapi.responses import StreamingResponse
 from wolfsift_api import openapi
 from wolfsift_api.caller import Caller, Calling
 from wolfsift_api.problems import BODY_FAULTS, documented
+from wolfsift_api.queries import KNOWN_PARAMETERS
 from wolfsift_contract.predictions import HeldOut, Predicted
 from wolfsift_services import deliveries, exports
 from wolfsift_services.exports import Form
@@ -22,7 +23,12 @@ MODEL_TYPE = "application/octet-stream"
 _FORMAT = Query(description="By default it follows the Accept header.")
 JsonOrCsv = Annotated[Literal["json", "csv"] | None, _FORMAT]
 CsvOrParquet = Annotated[Literal["csv", "parquet"] | None, _FORMAT]
-router = APIRouter(prefix="/jobs", tags=["models"], responses=documented(401, 403, 404, 409, 413, 422, 503))
+router = APIRouter(
+    prefix="/jobs",
+    tags=["models"],
+    dependencies=[KNOWN_PARAMETERS],
+    responses=documented(401, 403, 404, 409, 413, 422, 503),
+)
 
 
 def _also(*media_types: str) -> dict[int | str, dict[str, Any]]:
@@ -44,7 +50,9 @@ async def predict_rows(caller: Calling, id: str, format: JsonOrCsv = None) -> Re
         # Asked again, as the model may have been erased while the rows arrived.
         model = await _model(caller, id)
         helpers = service.quick_helpers if body.is_small else service.bulk_helpers
-        content = await helpers.run(exports.predict, backend.storage, model, body, backend.settings.limits, form)
+        content = await helpers.compute(
+            caller, exports.predict, backend.storage, model, body, backend.settings.limits, form
+        )
     return _respond(content, form, f"{id}-predictions")
 
 

@@ -4,13 +4,17 @@ from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
 
 from wolfsift_api import bodies, openapi, pages
-from wolfsift_api.caller import Caller, Calling, Cursor, IdempotencyKey, Limit, Prefer, StatusFilter, advise
+from wolfsift_api.caller import Calling, Cursor, IdempotencyKey, Limit, Prefer, StatusFilter, advise
 from wolfsift_api.problems import BODY_FAULTS, documented
+from wolfsift_api.queries import KNOWN_PARAMETERS, DatasetFilter, LabelFilter
 from wolfsift_contract.resources import Study, StudyPage
 from wolfsift_contract.studies import StudyReport
 from wolfsift_services import intake, studies, submission
+from wolfsift_services.listing import Filters
 
-router = APIRouter(prefix="/studies", tags=["studies"], responses=documented(401, 403, 404, 422, 503))
+router = APIRouter(
+    prefix="/studies", tags=["studies"], dependencies=[KNOWN_PARAMETERS], responses=documented(401, 403, 404, 422, 503)
+)
 
 
 @router.post(
@@ -26,16 +30,21 @@ async def submit_study(caller: Calling, response: Response, key: IdempotencyKey 
         intake.read_fields, await bodies.read_json(caller.request, backend.settings), backend.settings
     )
     study = await caller.slowly(submission.submit_study, backend, caller.owner, fields, key)
-    response.headers["Location"] = f"/studies/{study.id}"
+    response.headers["Location"] = f"{backend.settings.root_path}/studies/{study.id}"
     return advise(response, await caller.wait(studies.get, study.id, prefer, study))
 
 
 @router.get("")
 async def list_studies(
-    caller: Calling, status: StatusFilter = None, limit: Limit = 50, cursor: Cursor = None
+    caller: Calling,
+    label: LabelFilter,
+    status: StatusFilter = None,
+    dataset: DatasetFilter = None,
+    limit: Limit = 50,
+    cursor: Cursor = None,
 ) -> StudyPage:
     """The caller's studies, newest first."""
-    return await caller.ask(studies.list_, status, limit, cursor)
+    return await caller.ask(studies.list_, Filters(status, label, dataset), limit, cursor)
 
 
 @router.get("/{id}")
@@ -47,17 +56,15 @@ async def get_study(caller: Calling, response: Response, id: str, prefer: Prefer
 @router.get("/{id}/report", response_model=StudyReport, responses=documented(409))
 async def get_study_report(caller: Calling, id: str) -> Response:
     """Each metric by method and dataset, with ranks, curves and tests."""
-    return Response(await _report(caller, id), media_type="application/json")
+    service = caller.service
+    report = await service.helpers.lend(caller, studies.report_json, service.backend, caller.owner, id)
+    return Response(report, media_type="application/json")
 
 
 @router.get("/{id}/report.html", response_class=HTMLResponse)
-async def get_study_page(caller: Calling, id: str) -> HTMLResponse:
+async def get_study_page(caller: Calling, id: str) -> Response:
     """The report as one self-contained page. Until there is one, the study's progress."""
-    study, run = await caller.ask(studies.get, id), caller.service.helpers.run
-    if study.status != "succeeded":
-        return pages.respond(await run(pages.draw_progress, study))
-    names = await caller.slowly(studies.dataset_names, caller.service.backend, study)
-    return pages.respond(await run(pages.draw_study, await _report(caller, id), names))
+    return await pages.study_file(caller, id)
 
 
 @router.post("/{id}/cancel")
@@ -70,8 +77,3 @@ async def cancel_study(caller: Calling, id: str) -> Study:
 async def delete_study(caller: Calling, id: str) -> None:
     """Stop and erase the study and its jobs."""
     await caller.slowly(studies.remove, caller.service.backend, caller.owner, id)
-
-
-async def _report(caller: Caller, study_id: str) -> str:
-    service = caller.service
-    return await caller.slowly(studies.report_json, service.backend, caller.owner, study_id, service.helpers.call)

@@ -1,0 +1,80 @@
+"""Which search runs next. Owners take turns, and within an owner, submissions do."""
+
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Row, ScalarSelect, bindparam, func, insert, select, tuple_, update
+
+from wolfsift_services.database import Now
+from wolfsift_services.schema import JOB_FORMAT, jobs, searches
+
+SMALL = 10
+"""A submission with no more searches than this runs them all in one turn."""
+
+_other = searches.alias("other")
+_is_waiting = _other.c.state == "queued"
+_its_job = jobs.alias("its_job")
+# As a join, PostgreSQL may sort the whole queue, if that has grown since it last looked.
+_is_known = select(_its_job.c.format).where(_its_job.c.id == _other.c.job_id).scalar_subquery() <= JOB_FORMAT
+ANY_WAITING = select(_other.c.number).where(_is_waiting, _is_known).exists()
+
+
+def _first(column: ColumnElement[Any], *conditions: ColumnElement[bool]) -> ScalarSelect[Any]:
+    return select(func.min(column)).where(_is_waiting, *conditions).correlate_except(_other).scalar_subquery()
+
+
+def current_turn(owner: ColumnElement[str]) -> ColumnElement[int]:
+    return func.coalesce(_first(_other.c.turn, _other.c.owner == owner), 0)
+
+
+# Each step leaps through the index to the next owner who has a search waiting, however many each has.
+_owners = select(_first(_other.c.owner).label("name")).cte("owners", recursive=True)
+_owners = _owners.union_all(
+    select(_first(_other.c.owner, _other.c.owner > _owners.c.name)).where(_owners.c.name.is_not(None))
+)
+_theirs = _other.c.owner == _owners.c.name
+_running = select(func.count()).where(_theirs, _other.c.state == "running").scalar_subquery()
+_served = select(func.max(_other.c.claimed_at)).where(_theirs, _other.c.claimed_at.is_not(None)).scalar_subquery()
+_IN_TURN = select(_owners.c.name).where(_owners.c.name.is_not(None)).order_by(_running, _served.nulls_first())
+
+_next = (
+    select(_other.c.job_id, _other.c.number)
+    .where(_is_waiting, _other.c.owner == bindparam("whose"), _is_known)
+    .order_by(_other.c.turn, _other.c.job_id, _other.c.number)
+    .limit(1)
+    .with_for_update(skip_locked=True)
+)
+_TAKE = (
+    update(searches)
+    .where(tuple_(searches.c.job_id, searches.c.number) == _next.scalar_subquery())
+    .values(state="running", attempt=searches.c.attempt + 1, claimed_at=Now(), lease_until=Now() + bindparam("lease"))
+    .returning(searches.c.job_id, searches.c.number, searches.c.attempt, searches.c.outcome)
+)
+_CURRENT_TURN = select(current_turn(bindparam("whose")))
+_INSERT = insert(searches).returning(searches.c.number)  # With RETURNING, SQLAlchemy sends rows by the thousand.
+
+
+def enqueue(sql: Connection, owner: str, counts: dict[str, int]) -> None:
+    """Queue the searches of one submission's jobs, from its owner's next turn on.
+
+    A large submission gets one search a turn, so it shares evenly with the owner's others, and a small one that
+    arrives later waits only for the turn in progress.
+    """
+    first = sql.execute(_CURRENT_TURN, {"whose": owner}).scalar_one() + 1
+    wanted = [(job_id, number) for job_id, count in counts.items() for number in range(count)]
+    step = int(len(wanted) > SMALL)
+    rows = [
+        {"job_id": job_id, "number": number, "owner": owner, "state": "queued", "turn": first + step * place}
+        for place, (job_id, number) in enumerate(wanted)
+    ]
+    sql.execute(_INSERT, rows).all()
+
+
+def take_next(sql: Connection, worker: str, lease_seconds: float) -> Row[*tuple[Any, ...]] | None:
+    """Lease a search of the owner who has the fewest running, or of several, the one served longest ago.
+
+    Plain rotation would leave every worker in the end with whoever has the slowest searches.
+    """
+    for owner in sql.scalars(_IN_TURN).all():
+        if search := sql.execute(_TAKE, {"whose": owner, "worker": worker, "lease": lease_seconds}).first():
+            return search
+    return None
