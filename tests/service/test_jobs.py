@@ -123,7 +123,7 @@ def test_events_are_the_reports_curves_live_replayed_and_resumed(http):
     assert list(events(http, job_id)) == live
     for seen in (0, 9, 44, 89):
         assert list(events(http, job_id, after=live[seen][0])) == live[seen + 1 :]
-    assert list(events(http, job_id, after="end")) == live[-1:]
+    assert http.get(f"/jobs/{job_id}/events", headers={"Last-Event-ID": "end"}).status_code == 204
     assert "Last-Event-ID" in refusal(http.get(f"/jobs/{job_id}/events", headers={"Last-Event-ID": "x"}), 422)
 
 
