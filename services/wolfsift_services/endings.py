@@ -10,11 +10,11 @@ from wolfsift_services import callbacks, logs, metrics, quotas
 from wolfsift_services.backend import Backend
 from wolfsift_services.database import Now
 from wolfsift_services.schema import jobs, searches, studies
-from wolfsift_services.statuses import IS_UNFINISHED, STUDY_STATUS
+from wolfsift_services.statuses import STUDY_STATUS
 
 _END = (
     update(jobs)
-    .where(jobs.c.id.in_(bindparam("ids", expanding=True)), IS_UNFINISHED)
+    .where(jobs.c.id.in_(bindparam("ids", expanding=True)), jobs.c.finished_at.is_(None))
     .values(finished_at=Now(), bytes=jobs.c.bytes + bindparam("added"))
     .returning(*jobs.c["id", "owner", "study_id", "bytes"], (jobs.c.finished_at - jobs.c.created_at).label("seconds"))
 )

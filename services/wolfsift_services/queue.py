@@ -22,8 +22,11 @@ _JOB = select(
     *jobs.c["status", "spec", "dataset_id", "file_name", "study_id", "searches", "done"], ANY_WAITING.label("more")
 ).where(_the_job)
 # A claim already holds its search, so it must not wait for the job. Whoever has that is starting or ending it.
+# Asked for the status, PostgreSQL might look through all the queued jobs.
 _unstarted = (
-    select(jobs.c.id).where(_the_job, jobs.c.status == "queued").with_for_update(skip_locked=True, key_share=True)
+    select(jobs.c.id)
+    .where(_the_job, jobs.c.started_at.is_(None), jobs.c.finished_at.is_(None))
+    .with_for_update(skip_locked=True, key_share=True)
 )
 _START = (
     update(jobs)

@@ -18,22 +18,24 @@ _is_known = select(_its_job.c.format).where(_its_job.c.id == _other.c.job_id).sc
 ANY_WAITING = select(_other.c.number).where(_is_waiting, _is_known).exists()
 
 
-def _first(column: ColumnElement[Any], *conditions: ColumnElement[bool]) -> ScalarSelect[Any]:
-    return select(func.min(column)).where(_is_waiting, *conditions).correlate_except(_other).scalar_subquery()
+def _first(column: ColumnElement[Any], *conditions: ColumnElement[bool], last: bool = False) -> ScalarSelect[Any]:
+    """One step into an index. For min(), PostgreSQL reads every row if its statistics date from an empty queue."""
+    query = select(column).where(*conditions).order_by(column.desc() if last else column).limit(1)
+    return query.correlate_except(_other).scalar_subquery()
 
 
 def current_turn(owner: ColumnElement[str]) -> ColumnElement[int]:
-    return func.coalesce(_first(_other.c.turn, _other.c.owner == owner), 0)
+    return func.coalesce(_first(_other.c.turn, _is_waiting, _other.c.owner == owner), 0)
 
 
 # Each step leaps through the index to the next owner who has a search waiting, however many each has.
-_owners = select(_first(_other.c.owner).label("name")).cte("owners", recursive=True)
+_owners = select(_first(_other.c.owner, _is_waiting).label("name")).cte("owners", recursive=True)
 _owners = _owners.union_all(
-    select(_first(_other.c.owner, _other.c.owner > _owners.c.name)).where(_owners.c.name.is_not(None))
+    select(_first(_other.c.owner, _is_waiting, _other.c.owner > _owners.c.name)).where(_owners.c.name.is_not(None))
 )
 _theirs = _other.c.owner == _owners.c.name
 _running = select(func.count()).where(_theirs, _other.c.state == "running").scalar_subquery()
-_served = select(func.max(_other.c.claimed_at)).where(_theirs, _other.c.claimed_at.is_not(None)).scalar_subquery()
+_served = _first(_other.c.claimed_at, _theirs, _other.c.claimed_at.is_not(None), last=True)
 _IN_TURN = select(_owners.c.name).where(_owners.c.name.is_not(None)).order_by(_running, _served.nulls_first())
 
 _next = (
