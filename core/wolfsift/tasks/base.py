@@ -11,6 +11,7 @@ from wolfsift.arrays import Bools, Floats, Ints, Labels, Singles
 from wolfsift.tasks.metrics import Tally
 from wolfsift.tasks.scored import Scored
 from wolfsift.tasks.uncertainty import Counted, Uncertain
+from wolfsift_contract.errors import InvalidInput
 
 Choice = TypeVar("Choice")
 Referee = Callable[[Singles], Tally]
@@ -98,8 +99,15 @@ class Task(ABC):
     def either(self, classifier: Choice, regressor: Choice) -> Choice:
         """Of a library's two forms of one model, the one for this task."""
 
-    @abstractmethod
-    def fit_estimator(self, estimator: Any, rows: Floats, labels: Labels) -> Any: ...
+    def fit_estimator(self, estimator: Any, rows: Floats, labels: Labels) -> Any:
+        try:
+            return estimator.fit(rows, labels)
+        except (ValueError, ArithmeticError) as error:
+            raise InvalidInput(
+                f"The model {type(estimator).__name__} cannot be fitted to these rows: {str(error)[:300].rstrip('.')}. "
+                'Set fitness.scale to "robust", give the model milder settings (for an SVM, a lower gamma or C, or '
+                'the kernel "rbf"), or name another in fitness.model or validation.model.'
+            ) from error
 
     @abstractmethod
     def estimator_votes(self, estimator: Any, test: Floats, graded: bool) -> Any:

@@ -33,16 +33,20 @@ def tally(scored: Scored, parts: Ints | None, classes: int) -> Tally:
     }
     if not len(scored.graded):
         return counts
-    members, grades = truth == scored.graded[:, None], scored.grades
-    by_row = pairs(Order(grades, scored.pools), members, weights, both_sides=split)
-    if split and count < len(truth):
-        # A pair within one part has been counted for both of its rows.
-        pools = np.unique(scored.pools * count + parts, return_inverse=True)[1]
-        within = pairs(Order(grades, pools), members, weights, both_sides=False)
-        by_row = {name: each - within[name] for name, each in by_row.items()}
-    for name, each in (by_row | precisions(Order(grades, scored.repeats), members, weights, both_sides=split)).items():
-        counts[name] = np.zeros(shape)
-        counts[name][..., scored.graded] = sum_by(parts, count, each).swapaxes(1, 2)
+    shared = split and count < len(truth)
+    pools = np.unique(scored.pools * count + parts, return_inverse=True)[1] if shared else parts
+    step = max(1, CELLS_AT_ONCE // scored.values.size)
+    for at in range(0, len(scored.graded), step):
+        graded, grades = scored.graded[at : at + step], scored.grades[:, at : at + step]
+        members = truth == graded[:, None]
+        by_row = pairs(Order(grades, scored.pools), members, weights, both_sides=split)
+        if shared:
+            # A pair within one part has been counted for both of its rows.
+            within = pairs(Order(grades, pools), members, weights, both_sides=False)
+            by_row = {name: each - within[name] for name, each in by_row.items()}
+        by_row |= precisions(Order(grades, scored.repeats), members, weights, both_sides=split)
+        for name, each in by_row.items():
+            counts.setdefault(name, np.zeros(shape))[..., graded] = sum_by(parts, count, each).swapaxes(1, 2)
     return counts
 
 

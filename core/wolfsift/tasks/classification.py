@@ -97,7 +97,7 @@ class Classification(Task):
     def fit_estimator(self, estimator: Any, rows: Floats, labels: Labels) -> Any:
         from sklearn.dummy import DummyClassifier
 
-        return (DummyClassifier() if (labels == labels[0]).all() else estimator).fit(rows, labels)
+        return super().fit_estimator(DummyClassifier() if (labels == labels[0]).all() else estimator, rows, labels)
 
     def estimator_votes(self, estimator: Any, test: Floats, graded: bool) -> Any:
         if graded and hasattr(estimator, "predict_proba"):

@@ -88,9 +88,6 @@ class Regression(Task):
     def either(self, classifier: Choice, regressor: Choice) -> Choice:
         return regressor
 
-    def fit_estimator(self, estimator: Any, rows: Floats, labels: Labels) -> Any:
-        return estimator.fit(rows, labels)
-
     def estimator_votes(self, estimator: Any, test: Floats, graded: bool) -> Any:
         return estimator.predict(test).reshape(1, -1)
 

@@ -76,11 +76,13 @@ def _points(heights: Floats) -> list[tuple[float, float]]:
 
 def _calibration(plan: Plan, folds: Sequence[Outcome]) -> list[CalibrationPoint]:
     parts = []
-    for fold in held_out_folds(plan, folds):
-        if fold.probabilities is None:
+    for trial in (fold.trial for fold in folds if fold.trial):
+        if trial.probabilities is None:
             return []
-        called = fold.probabilities.argmax(1) if plan.positive is None else np.full(len(fold.rows), plan.positive)
-        parts.append([fold.probabilities[np.arange(len(called)), called], fold.truth == called])
+        # As they are stored, since the likeliest class is among those kept.
+        kept, truth = trial.probabilities.array().astype(float), plan.table.labels[trial.rows.array()]
+        called = np.arange(len(kept)), kept.argmax(1) if plan.positive is None else np.full(len(kept), plan.positive)
+        parts.append([kept[called], truth == (trial.likeliest.array()[called] if trial.likeliest else called[1])])
     chances, happened = np.hstack(parts)
     ordered, count = np.sort(chances), min(BINS, max(2, len(chances) // ROWS_IN_BIN))
     bins = ordered[np.arange(1, count) * len(ordered) // count].searchsorted(chances, "right")
