@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from wolfsift.data.names import find_name
 from wolfsift.data.reading.confined import convert
 from wolfsift.data.reading.formats.packed import open_zip
-from wolfsift.data.reading.formats.parts import Parts, cleaned, is_sparse
+from wolfsift.data.reading.formats.parts import Parts
 from wolfsift.data.reading.roles import choose_sheet
 from wolfsift.data.reading.sheet import Sheet
 from wolfsift.data.spec import TableSpec
@@ -20,6 +20,7 @@ from wolfsift.limits import Limits
 from wolfsift.text import listed, quoted
 from wolfsift_contract.datasets import Reading
 from wolfsift_contract.errors import InvalidInput
+from wolfsift_contract.frames import cleaned, is_sparse
 
 LABEL_NAMES = ("y", "label", "labels", "target", "gnd", "class")
 SPARSE_PARTS = ("data", "indices", "indptr")

@@ -1,4 +1,4 @@
-"""A table whose columns already have types, on its way to becoming a sheet, or a file that a client sends."""
+"""A table whose columns already have types, on its way to becoming a sheet."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -15,6 +15,7 @@ from wolfsift.options import Column
 from wolfsift.text import count
 from wolfsift_contract.datasets import Reading
 from wolfsift_contract.errors import InvalidInput
+from wolfsift_contract.frames import cleaned, is_sparse, label_column
 
 
 class Part(NamedTuple):
@@ -60,15 +61,8 @@ class Parts:
     def with_labels(self, labels: Any, name: str, target: Column | None = None) -> Self:
         """Labels that come apart become the last column, under the name in `target` if that is a new one."""
         labels = np.array(labels, object) if isinstance(labels, (list, tuple)) else np.asarray(labels)
-        if labels.shape not in ((self.rows,), (self.rows, 1), (1, self.rows)):
-            raise InvalidInput(
-                f"{name} must hold one label for each of the {self.rows:,} rows; its shape is {labels.shape}."
-            )
-        if target not in (None, -1) and (not isinstance(target, str) or target in self.names):
-            raise InvalidInput("Give the labels once: as y, or as the column that target names.")
-        column = Parts(
-            [Part(np.arange(1), labels.reshape(-1, 1))], cleaned([target if isinstance(target, str) else name])
-        )
+        name = label_column(name, labels.shape, target, self.rows, self.names)
+        column = Parts([Part(np.arange(1), labels.reshape(-1, 1))], [name])
         return replace(self.beside(column), target=len(self.names))
 
     def sheet(self, reading: Reading, decimal: Decimal | None, limits: Limits) -> Sheet:
@@ -85,15 +79,6 @@ class Parts:
         if transpose:
             raise InvalidInput(f"read.transpose does not apply to {source.upper()}, whose rows are always samples.")
         return self.sheet(Reading(format=source), ".", limits)
-
-
-def is_sparse(data: Any) -> bool:
-    return hasattr(data, "nnz")
-
-
-def cleaned(names: Sequence[Any]) -> list[str]:
-    """Half a surrogate pair could be neither matched nor stored."""
-    return [str(name).encode(errors="replace").decode().strip() for name in names]
 
 
 def as_matrix(data: Any, limits: Limits) -> Any:
