@@ -11,6 +11,7 @@ from prometheus_client import Histogram
 
 from wolfsift_api import openapi, problems, web
 from wolfsift_api.caller import Service
+from wolfsift_api.courier import Courier
 from wolfsift_api.gate import Gate
 from wolfsift_api.routes import datasets, jobs, models, studies, system
 
@@ -22,12 +23,15 @@ def create_app(service: Service) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         listening = asyncio.create_task(service.news.listen())
+        delivering = asyncio.create_task(Courier(service.backend, service.news).run())
         yield
+        service.news.close()
         listening.cancel()
+        await delivering
 
     settings = service.backend.settings
     app = FastAPI(
-        title="Wolfsift",
+        title="Wolfsift API",  # A generated package is named after it, and wolfsift_client is taken.
         version=version("wolfsift"),
         description=DESCRIPTION,
         lifespan=lifespan,

@@ -18,7 +18,7 @@ from wolfsift_api.helpers import Helpers, disk_failure
 from wolfsift_api.news import News
 from wolfsift_api.turns import Turns
 from wolfsift_contract.resources import Job, Status, Study
-from wolfsift_services import intake, sources
+from wolfsift_services import callbacks, intake, sources
 from wolfsift_services.backend import Backend
 from wolfsift_services.errors import NotFound, Unavailable
 from wolfsift_services.intake import Body, Link, Submission
@@ -127,6 +127,7 @@ class Caller:
     async def _fetch(self, link: Link, body: Body, destination: Path) -> Body:
         """The body, as if the link's table had been uploaded in it."""
         settings = self.service.backend.settings
+        callbacks.check(settings, self.owner, link.envelope)
         address = sources.admit(settings, self.owner, link.url)
         download = sources.Download(settings, self.owner, address, body.samples.stat().st_size if body.samples else 0)
         name = await self.service.downloads.run(self, download.save, destination, stop=download.abandoned.set)
