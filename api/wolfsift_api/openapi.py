@@ -106,7 +106,17 @@ JOB_BODY = _body(
     },
     JobUpload,
 )
-DATASET_BODY = _body(DatasetRequest, {"inline": {"dataset": EXAMPLE_DATA}}, DatasetUpload)
+DATASET_BODY = _body(DatasetRequest, {"inline": {"dataset": EXAMPLE_DATA}}, DatasetUpload) | {
+    # Given two kinds of body and no optional parameter, openapi-python-client writes a module that fails to import.
+    "parameters": [
+        {
+            "name": "Idempotency-Key",
+            "in": "header",
+            "description": "Overlooked: repeating this request is always safe.",
+            "schema": {"type": "string"},
+        }
+    ]
+}
 PREDICTION_BODY = _body(
     InlineData, {"one row": {"X": [[6.7, 0.1]], "feature_names": ["signal", "noise"]}}, PredictionUpload
 )
