@@ -12,6 +12,7 @@ from starlette.requests import ClientDisconnect
 from starlette.routing import compile_path
 
 from wolfsift.options import describe_faults
+from wolfsift_api.links import link, route_path
 from wolfsift_contract.errors import InvalidInput, TooLarge
 from wolfsift_contract.resources import Problem
 from wolfsift_services.errors import Conflict, NotFound, QueueFull, Unavailable
@@ -22,7 +23,7 @@ RETRY_AFTER = {429: "5", 503: "2"}
 MEANINGS = {
     400: "The body is not well formed.",
     401: "The key is missing or wrong.",
-    403: "A service without keys was called under a foreign Host or Origin.",
+    403: "The request came from another site's page, or reached a service without keys under a foreign Host.",
     404: "There is no such resource for this key.",
     408: "The body stopped arriving.",
     409: "The resource's state does not allow this.",
@@ -62,9 +63,10 @@ def install(app: FastAPI) -> None:
     @app.exception_handler(HTTPException)
     async def bad_request(request: Request, error: HTTPException) -> Response:
         if error.status_code == 405:
-            allowed = _allowed_methods(app, request.scope["path"]) or "GET"
+            allowed = _allowed_methods(app, route_path(request)) or "GET"
             return problem(405, f"This path takes {allowed}.", {"Allow": allowed})
-        detail = "There is no such path. /docs lists them." if error.status_code == 404 else error.detail
+        unknown = f"There is no such path. {link(request, '/docs')} lists them."
+        detail = unknown if error.status_code == 404 else error.detail
         return problem(error.status_code, detail, error.headers)
 
     @app.exception_handler(ClientDisconnect)
