@@ -3,6 +3,7 @@
 import os
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -12,6 +13,7 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import event, insert, select, true, update
 
 import wolfsift
+from tests.service.in_process import store, submit, submit_on
 from tests.support.work import QUICK, table
 from wolfsift import InvalidInput, Spec
 from wolfsift.data.reader import read_table
@@ -27,14 +29,6 @@ from wolfsift_services.models import NewModel
 from wolfsift_services.revisions import VERSION_TABLE
 from wolfsift_services.settings import Settings
 from wolfsift_worker.runner import Runner
-
-
-def submit(backend, content=None, **fields):
-    folder = backend.settings.data_dir
-    (folder / "upload").write_bytes(content or table())
-    body = intake.Body(Spec(target="label", **QUICK | fields).model_dump_json().encode(), folder / "upload")
-    received = intake.receive(body, Spec, backend.settings, folder / "table")
-    return submission.submit_job(backend, "ann", received, None).id
 
 
 def outcome(number, **fields):
@@ -156,6 +150,46 @@ def test_being_stopped_is_not_a_failure(backend):
         queue.claim(backend, "worker")
         queue.release_worker(backend, "worker", None)
     assert jobs.get(backend, "ann", job_id).status == "running"
+
+
+def test_a_fatal_failure_ends_the_job_at_once(backend):
+    job_id, bystander = submit(backend), submit(backend)
+    claims = [queue.claim(backend, worker) for worker in ("greedy", "modest")]
+    queue.fail_worker(backend, "greedy", "It outgrew its worker.")
+    job = jobs.get(backend, "ann", job_id)
+    assert (job.status, job.error) == ("failed", "It outgrew its worker.")
+    assert claims[1].job_id == bystander
+    assert queue.is_held(backend, claims[1])
+
+
+def test_a_resubmission_that_races_a_delete_under_one_key_makes_a_job(backend):
+    dataset = store(backend)
+    doomed = [first := submit_on(backend, dataset, key="once")]
+
+    def delete_after_the_look_up(_connection, _cursor, statement, *_):
+        if doomed and "jobs.result" in statement:
+            jobs.remove(backend, "ann", doomed.pop())
+
+    with backend.database.connect() as sql:
+        event.listen(sql.engine, "before_cursor_execute", delete_after_the_look_up)
+    second = submit_on(backend, dataset, key="once")
+    assert not doomed
+    assert first != second == submit_on(backend, dataset, key="once")
+
+
+def test_uploading_a_lost_or_damaged_table_again_repairs_it(backend):
+    dataset = store(backend)
+    waiting = submit_on(backend, dataset)
+    (file,) = backend.settings.data_dir.rglob("*.table")
+    whole = file.read_bytes()
+    for harm, upload_again in ((file.unlink, store), (lambda: file.write_bytes(whole[:-99] + bytes(99)), submit)):
+        harm()
+        with pytest.raises(Conflict, match="Upload the same file again"):
+            backend.storage.table(dataset)
+        upload_again(backend)
+        assert [each.read_bytes() for each in file.parent.iterdir()] == [whole]
+    Runner(backend, "worker").run_searches()
+    assert jobs.get(backend, "ann", waiting).status == "succeeded"
 
 
 def test_the_sweep_erases_only_bytes_that_it_knows_are_left_over(backend):
