@@ -7,7 +7,7 @@ dataset, and its model last.
 import secrets
 import time
 
-from sqlalchemy import BigInteger, Boolean, Column, Double, ForeignKey, Index, Integer, MetaData, Table, Text, text
+from sqlalchemy import BigInteger, Boolean, Column, Double, ForeignKey, Index, Integer, MetaData, Table, Text
 
 JOB_FORMAT = 3
 """Rises with any release whose jobs an earlier one could misread. A worker leaves alone those of a later format."""
@@ -96,7 +96,6 @@ jobs = Table(
     Index("jobs_by_study", "study_id", "status"),
 )
 
-_CLAIMED = text("claimed_at IS NOT NULL")
 # An ended job keeps only the searches that are done.
 searches = Table(
     "searches",
@@ -115,9 +114,15 @@ searches = Table(
     Column("progress", Double, nullable=False, server_default="0"),
     Column("outcome", Text),
     Column("owner", Text, nullable=False, server_default=""),
-    Column("claimed_at", Double),
     Index("searches_by_turn", "state", "owner", "turn", "job_id", "number"),
-    Index("searches_by_claim", "owner", "claimed_at", sqlite_where=_CLAIMED, postgresql_where=_CLAIMED),
+)
+
+owners = Table(
+    "owners",
+    metadata,
+    Column("name", Text, primary_key=True),
+    # When one of the owner's searches was last claimed.
+    Column("served_at", Double),
 )
 
 models = Table(

@@ -76,7 +76,7 @@ def report_json(backend: Backend, owner: str, study_id: str, call: Callable[...,
     # With no room for it, it is worked out each time.
     with suppress(TooLarge, QueueFull, Unavailable), backend.database.transaction() as sql:
         unreported = update(studies).where(studies.c.id == study_id, studies.c.report.is_(None))
-        if sql.execute(unreported.values(report=report, bytes=size)).rowcount:
+        if sql.execute(unreported.values(report=report, bytes=studies.c.bytes + size)).rowcount:
             quotas.admit(sql, backend.settings, owner, size)
             quotas.charge(sql, owner, size)
     return report

@@ -93,11 +93,12 @@ def submit_study(backend: Backend, owner: str, request: dict[str, Any], key: str
     def create(identity: Row) -> Study:
         callbacks.check(settings, owner, envelope)
         study_id, rows = schema.new_id(), _study_jobs(backend, owner, spec)
-        study = {"id": study_id, "spec": spec.model_dump_json(), "labels": json.dumps(envelope.labels)}
+        study = {"id": study_id, "spec": (stored := spec.model_dump_json()), "labels": json.dumps(envelope.labels)}
         with backend.database.transaction() as sql:
             for dataset_id in sorted(spec.datasets):
                 datasets.hold(sql, owner, dataset_id)
-            sql.execute(insert(schema.studies), study | identity)
+            sql.execute(insert(schema.studies), study | identity | {"bytes": quotas.size(stored)})
+            quotas.charge(sql, owner, quotas.size(stored))
             _add_jobs(sql, settings, owner, [row | {"owner": owner, "study_id": study_id} for row in rows])
             labels.attach(sql, schema.studies, owner, study_id, envelope.labels)
             callbacks.register(sql, "study", study_id, owner, envelope)

@@ -2,10 +2,22 @@
 
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, ScalarSelect, bindparam, func, insert, select, tuple_, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Row,
+    ScalarSelect,
+    Text,
+    bindparam,
+    func,
+    insert,
+    select,
+    tuple_,
+    update,
+)
 
 from wolfsift_services.database import Now
-from wolfsift_services.schema import JOB_FORMAT, jobs, searches
+from wolfsift_services.schema import JOB_FORMAT, jobs, owners, searches
 
 SMALL = 10
 """A submission with no more searches than this runs them all in one turn."""
@@ -18,25 +30,29 @@ _is_known = select(_its_job.c.format).where(_its_job.c.id == _other.c.job_id).sc
 ANY_WAITING = select(_other.c.number).where(_is_waiting, _is_known).exists()
 
 
-def _first(column: ColumnElement[Any], *conditions: ColumnElement[bool], last: bool = False) -> ScalarSelect[Any]:
-    """One step into an index. For min(), PostgreSQL reads every row if its statistics date from an empty queue."""
-    query = select(column).where(*conditions).order_by(column.desc() if last else column).limit(1)
+def _first_waiting(column: ColumnElement[Any], *conditions: ColumnElement[bool]) -> ScalarSelect[Any]:
+    """One step into the index. For min(), PostgreSQL reads every row if its statistics date from an empty queue."""
+    query = select(column).where(_is_waiting, *conditions).order_by(column).limit(1)
     return query.correlate_except(_other).scalar_subquery()
 
 
 def current_turn(owner: ColumnElement[str]) -> ColumnElement[int]:
-    return func.coalesce(_first(_other.c.turn, _is_waiting, _other.c.owner == owner), 0)
+    return func.coalesce(_first_waiting(_other.c.turn, _other.c.owner == owner), 0)
 
 
 # Each step leaps through the index to the next owner who has a search waiting, however many each has.
-_owners = select(_first(_other.c.owner, _is_waiting).label("name")).cte("owners", recursive=True)
-_owners = _owners.union_all(
-    select(_first(_other.c.owner, _is_waiting, _other.c.owner > _owners.c.name)).where(_owners.c.name.is_not(None))
-)
-_theirs = _other.c.owner == _owners.c.name
-_running = select(func.count()).where(_theirs, _other.c.state == "running").scalar_subquery()
-_served = _first(_other.c.claimed_at, _theirs, _other.c.claimed_at.is_not(None), last=True)
-_IN_TURN = select(_owners.c.name).where(_owners.c.name.is_not(None)).order_by(_running, _served.nulls_first())
+_waiting = select(_first_waiting(_other.c.owner).label("name")).cte("waiting", recursive=True)
+_is_owner = _waiting.c.name.is_not(None)
+_waiting = _waiting.union_all(select(_first_waiting(_other.c.owner, _other.c.owner > _waiting.c.name)).where(_is_owner))
+_running = select(func.count()).where(_other.c.owner == _waiting.c.name, _other.c.state == "running").scalar_subquery()
+_served = select(owners.c.served_at).where(owners.c.name == _waiting.c.name).scalar_subquery()
+_IN_TURN = select(_waiting.c.name).where(_waiting.c.name.is_not(None)).order_by(_running, _served.nulls_first())
+
+_the_owner = select(owners.c.name).where(owners.c.name == bindparam("whose"))
+_REGISTER = insert(owners).from_select(["name"], select(bindparam("whose", type_=Text)).where(~_the_owner.exists()))
+# Whoever has the row locked is writing the same time into it.
+_unlocked = _the_owner.with_for_update(skip_locked=True).correlate(None).scalar_subquery()
+_SERVE = update(owners).where(owners.c.name == _unlocked).values(served_at=Now())
 
 _next = (
     select(_other.c.job_id, _other.c.number)
@@ -48,7 +64,7 @@ _next = (
 _TAKE = (
     update(searches)
     .where(tuple_(searches.c.job_id, searches.c.number) == _next.scalar_subquery())
-    .values(state="running", attempt=searches.c.attempt + 1, claimed_at=Now(), lease_until=Now() + bindparam("lease"))
+    .values(state="running", attempt=searches.c.attempt + 1, lease_until=Now() + bindparam("lease"))
     .returning(searches.c.job_id, searches.c.number, searches.c.attempt, searches.c.outcome)
 )
 _CURRENT_TURN = select(current_turn(bindparam("whose")))
@@ -56,11 +72,12 @@ _INSERT = insert(searches).returning(searches.c.number)  # With RETURNING, SQLAl
 
 
 def enqueue(sql: Connection, owner: str, counts: dict[str, int]) -> None:
-    """Queue the searches of one submission's jobs, from its owner's next turn on.
+    """Queue the searches of one submission's jobs, from its owner's next turn on. They must have been admitted.
 
     A large submission gets one search a turn, so it shares evenly with the owner's others, and a small one that
     arrives later waits only for the turn in progress.
     """
+    sql.execute(_REGISTER, {"whose": owner})
     first = sql.execute(_CURRENT_TURN, {"whose": owner}).scalar_one() + 1
     wanted = [(job_id, number) for job_id, count in counts.items() for number in range(count)]
     step = int(len(wanted) > SMALL)
@@ -78,5 +95,6 @@ def take_next(sql: Connection, worker: str, lease_seconds: float) -> Row[*tuple[
     """
     for owner in sql.scalars(_IN_TURN).all():
         if search := sql.execute(_TAKE, {"whose": owner, "worker": worker, "lease": lease_seconds}).first():
+            sql.execute(_SERVE, {"whose": owner})
             return search
     return None

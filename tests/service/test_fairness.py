@@ -10,7 +10,7 @@ from sqlalchemy import event, update
 from tests.service.in_process import multiply, store, submit, submit_on, submit_study
 from tests.support import eventually
 from tests.support.work import ENDLESS, QUICK, accepted, finish, table, upload
-from wolfsift_services import jobs, queue, schema
+from wolfsift_services import queue, schema
 
 searches = schema.searches.c
 
@@ -33,6 +33,16 @@ def test_behind_2000_jobs_another_owner_goes_next_and_has_every_other_turn_to_it
     run_one(backend)
     other = submit(backend, owner="bob", runs=12)
     assert [run_one(backend) == other for _ in range(26)] == [True, False] * 12 + [False, False]
+
+
+def test_deleting_each_job_as_it_runs_wins_no_turn(backend):
+    multiply(backend, submit(backend), 5)
+    other, turns = submit(backend, owner="bob", runs=3), []
+    for _ in range(6):
+        turns.append(job_id := run_one(backend))
+        if job_id != other:
+            jobs.remove(backend, "ann", job_id)
+    assert turns.count(other) == 3
 
 
 def test_slow_searches_do_not_win_their_owner_more_workers(backend):

@@ -1,6 +1,5 @@
 """`wolfsift serve` on a small file system of its own, which really is full."""
 
-import os
 import shutil
 import subprocess
 from contextlib import suppress
@@ -8,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import Serve, eventually
+from tests.support import Serve
 from tests.support.work import ENDLESS, QUICK, WAIT, accepted, refusal, submit, table, upload
 
 DISK_BYTES = 16 * 2**20
@@ -38,7 +37,7 @@ def fill(disk):
 def test_cancelling_and_deleting_work_and_free_space(cramped):
     disk = cramped.disk
     with cramped.client() as http:
-        dataset = accepted(upload(http, "/datasets", content := table(rows=300, features=400)))["id"]
+        dataset = accepted(upload(http, "/datasets", table(rows=300, features=400)))["id"]
         # Its curves take more of the database than the room that is kept.
         long = {"optimizer": {"name": "random", "iterations": 10_000, "population": 4}, "validation": None, "runs": 5}
         large = accepted(upload(http, "/jobs", table(rows=20, features=3), WAIT, **long))["id"]

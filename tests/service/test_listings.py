@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from uuid import uuid4
 
 import pytest
-from sqlalchemy import event, update
+from sqlalchemy import update
 
 from tests.service import in_process
 from tests.support.work import QUICK, WAIT, accepted, refusal, table, upload, without_clock

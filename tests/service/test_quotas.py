@@ -20,7 +20,7 @@ def limit(backend, **limits):
 
 def charged(backend):
     with backend.database.connect() as sql:
-        return sql.scalar(select(func.sum(schema.charges.c.bytes)).where(schema.charges.c.owner == "ann"))
+        return sum(sql.scalars(select(schema.charges.c.bytes).where(schema.charges.c.owner == "ann")))
 
 
 def at_once(attempt, times):
@@ -79,7 +79,9 @@ def test_the_limit_on_stored_bytes_holds_at_once_and_deleting_makes_room(backend
 def test_a_backlog_cannot_write_past_the_limit_later(backend):
     dataset = store(backend)
     limit(backend, max_stored_bytes=(room := 300_000))
-    queued = at_once(lambda _: submit_on(backend, dataset, fitness={"model": "logistic"}, budget={"evaluations": 2}), 60)
+    queued = at_once(
+        lambda _: submit_on(backend, dataset, fitness={"model": "logistic"}, budget={"evaluations": 2}), 60
+    )
     assert queued
     with pytest.raises(QueueFull, match="set aside for unfinished jobs"):
         submit_on(backend, dataset, fitness={"model": "logistic"}, budget={"evaluations": 2})

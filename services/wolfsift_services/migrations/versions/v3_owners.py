@@ -20,14 +20,12 @@ def upgrade() -> None:
 
 def _add_turns() -> None:
     op.add_column("searches", Column("owner", Text, nullable=False, server_default=""))
-    op.add_column("searches", Column("claimed_at", Double))
     op.drop_index("searches_by_turn")
     op.execute("UPDATE searches SET owner = (SELECT owner FROM jobs WHERE jobs.id = job_id) WHERE state <> 'done'")
     op.create_index("searches_by_turn", "searches", ["state", "owner", "turn", "job_id", "number"])
-    claimed = text("claimed_at IS NOT NULL")
-    op.create_index(
-        "searches_by_claim", "searches", ["owner", "claimed_at"], sqlite_where=claimed, postgresql_where=claimed
-    )
+    op.create_table("owners", Column("name", Text, primary_key=True), Column("served_at", Double))
+    # An API of release 0.2 that is still running queues its searches under the empty name.
+    op.execute("INSERT INTO owners (name) SELECT owner FROM searches WHERE state <> 'done' UNION SELECT ''")
 
 
 def _add_limits() -> None:
