@@ -10,7 +10,7 @@ from sqlalchemy import event, update
 from tests.service.in_process import multiply, store, submit, submit_on, submit_study
 from tests.support import eventually
 from tests.support.work import ENDLESS, QUICK, accepted, finish, table, upload
-from wolfsift_services import queue, schema
+from wolfsift_services import jobs, queue, schema
 
 searches = schema.searches.c
 
