@@ -36,11 +36,13 @@ services:
       timeout: 10s
       start_period: 60s
 
-  # docker compose up --scale worker=N
+  # docker compose up --scale worker=N. Each runs WOLFSIFT_WORKERS searches at a time.
   worker:
     <<: *wolfsift
-    command: [worker, --workers, "1", --ready-file, /tmp/ready]
-    environment: *connections
+    command: [worker, --ready-file, /tmp/ready]
+    environment:
+      <<: *connections
+      WOLFSIFT_WORKERS: ${WOLFSIFT_WORKERS:-1}
     healthcheck:
       test: [CMD, test, -f, /tmp/ready]
       interval: 5s

@@ -8,7 +8,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, Double, Engine, create_engine, event, exc, make_url
+from sqlalchemy import URL, Connection, Double, Engine, create_engine, event, exc, inspect, make_url
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.expression import FunctionElement
 
@@ -131,7 +131,20 @@ class Database:
         with self.transaction() as sql:
             if not self._sqlite:
                 sql.exec_driver_sql(f"SELECT pg_advisory_xact_lock({MIGRATION_LOCK})")
+                _try_out_postgres(sql)
             revisions.upgrade(sql, REVISION)
+
+
+def _try_out_postgres(sql: Connection) -> None:
+    if sql.exec_driver_sql("SHOW transaction_read_only").scalar() == "on":
+        raise InvalidInput("WOLFSIFT_DATABASE_URL names a database that is read-only, as a standby is.")
+    encoding = sql.exec_driver_sql("SHOW server_encoding").scalar()
+    # One that is in use already must still open.
+    if encoding not in ("UTF8", "SQL_ASCII") and not inspect(sql).has_table("searches"):
+        raise InvalidInput(
+            f"WOLFSIFT_DATABASE_URL names a database in {encoding}, which cannot hold every column's name. "
+            "Create it with ENCODING 'UTF8'."
+        )
 
 
 def _parse(address: str | URL) -> URL:

@@ -4,6 +4,7 @@ import errno
 import os
 import shutil
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import IO
 
@@ -12,6 +13,7 @@ from wolfsift_services.errors import Unavailable
 
 CHUNK_BYTES = 2**20
 LEAST_FREE_BYTES = 2**20
+SAMPLED_FILES = 1000
 
 
 def require_room(folder: Path, name: str) -> None:
@@ -51,8 +53,19 @@ class Folder:
             if error.errno in (errno.ENOSPC, errno.EDQUOT):
                 raise
             raise InvalidInput(f"the folder {self._root} cannot be made: {error.strerror}") from None
-        if not os.access(self._root, os.R_OK | os.W_OK | os.X_OK):
+        if not os.access(self._root, os.R_OK | os.W_OK | os.X_OK, effective_ids=True):
             raise InvalidInput(f"this user may not read and write the folder {self._root}")
         require_room(self._root, "storage")
 
-    try_out = check
+    def try_out(self) -> None:
+        """A restore can leave files to another user."""
+        self.check()
+        with os.scandir(self._root) as entries:
+            for entry in islice(entries, SAMPLED_FILES):
+                if entry.name.endswith((".table", ".model")) and not _may_read(Path(entry)):
+                    raise InvalidInput(f"this user may not read {entry.path}. Make it the owner of the stored files")
+
+
+def _may_read(file: Path) -> bool:
+    """Or another part has just erased it."""
+    return os.access(file, os.R_OK, effective_ids=True) or not file.exists()

@@ -1,5 +1,6 @@
 """WOLFSIFT_REDIS_URL, read once, by redis-py's rules, and then told to Celery, which has rules of its own."""
 
+import os
 import re
 from typing import Any
 from urllib.parse import quote, urlsplit
@@ -42,6 +43,9 @@ def redis_url(settings: Settings) -> str:
     for name, allowed in (("protocol", (2, 3)), ("ssl_cert_reqs", ("required", "optional", "none"))):
         if options.get(name, allowed[0]) not in allowed:
             raise refusal(f"{name} must be one of {', '.join(map(str, allowed))}")
+    for name in ("ssl_ca_certs", "ssl_ca_path", "ssl_certfile", "ssl_keyfile"):
+        if name in options and not os.access(options[name], os.R_OK):
+            raise refusal(f"{name} names {options[name]}, which cannot be read")
     return url
 
 

@@ -144,7 +144,7 @@ class Storage:
 
     def _vouch(self, dataset_id: str, digest: Digest | None) -> bool:
         if not (digest := digest or self._digest_of(dataset_id)):
-            return True
+            return False
         found = hashlib.sha256(digest.spec)
         with self._reading(table_file(dataset_id)) as (file, _):
             for chunk in _chunks(file):

@@ -50,6 +50,7 @@ def test_its_commands_and_health_checks_work_as_plain_processes(services, need, 
             "WOLFSIFT_DATABASE_URL": postgres.new_database(),
             "WOLFSIFT_REDIS_URL": stack.enter_context(Redis(tmp_path)).url,
             "WOLFSIFT_API_KEYS": "ann:secret",
+            "WOLFSIFT_WORKERS": 3,
         }
         parts = {}
         for name in ("api", "worker"):
@@ -62,5 +63,6 @@ def test_its_commands_and_health_checks_work_as_plain_processes(services, need, 
         for name, part in parts.items():
             part.wait_until_ready()
             assert healthy(name)
+        assert "3 at a time" in parts["worker"].output()
         with parts["api"].client("secret") as http:
             assert finish(http, submit(http, **QUICK))["status"] == "succeeded"

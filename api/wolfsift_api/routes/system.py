@@ -14,6 +14,7 @@ from pydantic import Field
 from wolfsift.optimizers import REGISTRY
 from wolfsift_api.caller import Calling
 from wolfsift_api.problems import documented
+from wolfsift_api.queries import KNOWN_PARAMETERS
 from wolfsift_contract.record import Record
 from wolfsift_contract.resources import OptimizerInfo
 from wolfsift_services import metrics
@@ -33,7 +34,7 @@ class Readiness(Health):
     redis: bool = Field(description="While Redis is down, jobs are still accepted, and wait.")
 
 
-@router.get("/optimizers", responses=documented(401))
+@router.get("/optimizers", responses=documented(401, 422), dependencies=[KNOWN_PARAMETERS])
 @cache
 def list_optimizers() -> list[OptimizerInfo]:
     """Each method's name, citation and parameters."""
