@@ -10,7 +10,7 @@ TESTS ?= -n 2
 
 export PATH := $(PATH):$(abspath $(TOOLS))/bin
 
-.PHONY: demo test lint floors install
+.PHONY: demo test lint floors install tools
 
 demo: $(INSTALLED)
 	$(VENV)/bin/python examples/demo.py
@@ -31,16 +31,18 @@ floors: $(FLOORS)/installed
 
 install: $(INSTALLED)
 
+tools: $(TOOLS)/installed
+
 # uv, because pip takes minutes over these packages.
 $(UV):
 	$(PYTHON) -m venv $(VENV)
 	$(VENV)/bin/python -m pip install --quiet --constraint constraints.txt uv
 
-$(INSTALLED): pyproject.toml constraints.txt | $(UV) $(if $(filter ci,$(EXTRAS)),$(TOOLS)/installed)
+$(INSTALLED): pyproject.toml constraints.txt | $(UV)
 	$(UV) pip install --quiet --python $(VENV) --compile-bytecode --constraint constraints.txt --editable ".[$(EXTRAS)]"
 	touch $@
 
-# What only the tests run. The generator needs another typer than ours.
+# Programs that some tests run. The generator needs another typer than ours.
 $(TOOLS)/installed: | $(UV)
 	$(UV) venv --quiet --clear --python $(VENV) $(TOOLS)
 	$(UV) pip install --quiet --python $(TOOLS) openapi-python-client==0.29.1
