@@ -1,4 +1,4 @@
-"""The other side: a web server on loopback that serves tables and receives callbacks."""
+"""Other servers on loopback: one that serves tables and receives callbacks, and a proxy."""
 
 import base64
 import threading
@@ -6,6 +6,9 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from standardwebhooks import Webhook
+
+from tests.support.processes import Process, free_port, listens
+from tests.support.servers import program
 
 SECRET = "whsec_" + base64.b64encode(b"the tests sign with these bytes.").decode()
 
@@ -67,3 +70,17 @@ class _Request(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+
+class Nginx(Process):
+    def __init__(self, folder, location, upstream):
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        spools = "".join(f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+        server = f"listen 127.0.0.1:{self.port}; location {location} {{ proxy_pass {upstream}; }}"
+        alone = "daemon off; master_process off; pid nginx.pid; events {}"
+        (folder / "nginx.conf").write_text(f"{alone} http {{ access_log off; {spools} server {{ {server} }} }}")
+        super().__init__([program("nginx"), "-p", folder, "-c", "nginx.conf", "-e", "stderr"], folder / "nginx.log")
+
+    def is_ready(self):
+        return listens(self.port)
