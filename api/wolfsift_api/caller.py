@@ -64,6 +64,7 @@ class Service:
     slow_threads: Turns = field(default_factory=lambda: Turns(5, spare=3))
     """For work that may wait on storage. They are fewer than the database's connections, so polling always gets one."""
     downloads: Turns = field(default_factory=lambda: Turns(8, spare=8))
+    """For fetching tables, which waits on servers that are not ours."""
 
 
 @dataclass
@@ -111,18 +112,17 @@ class Caller:
             if bare and (submission := intake.by_reference(intake.read_fields(body.spec, limits))):
                 return await self.slowly(accept, submission)
             with nullcontext(body.upload.parent) if body.upload else self._spool() as folder:
-
-                async def read(body: Body) -> Submission | Link:
-                    return await self.service.helpers.compute(
-                        self, intake.receive, body, kind, limits, folder / "table"
-                    )
-
-                received = await read(body)
+                received = await self._read(body, kind, folder)
                 if isinstance(link := received, Link):
                     if earlier := await self.slowly(recall, link.content):
                         return earlier
-                    received = replace(await read(await self._fetch(link, body, folder / "file")), content=link.content)
+                    fetched = await self._fetch(link, body, folder / "file")
+                    received = replace(await self._read(fetched, kind, folder), content=link.content)
                 return await self.slowly(accept, received)
+
+    async def _read(self, body: Body, kind: type[TableSpec], folder: Path) -> Submission | Link:
+        limits = self.service.backend.settings.limits
+        return await self.service.helpers.compute(self, intake.receive, body, kind, limits, folder / "table")
 
     async def _fetch(self, link: Link, body: Body, destination: Path) -> Body:
         """The body, as if the link's table had been uploaded in it."""

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import socket
 import sys
 from urllib.parse import urlsplit
@@ -94,6 +95,7 @@ def test_what_is_refused_contacts_nothing_and_leaves_nothing(served, ann, peer):
         ("WOLFSIFT_ALLOWED_CALLBACKS", by_url(ann, url, callback=elsewhere)),
         ("WOLFSIFT_ALLOWED_CALLBACKS", upload(ann, "/jobs", table(3), callback=elsewhere)),
         ("WOLFSIFT_ALLOWED_CALLBACKS", ann.post("/studies", json=study)),
+        ("to /datasets first", ann.post("/studies", json=study | {"datasets": [{"url": url}]})),
         ("callback.secret: it is required", by_url(ann, url, callback={"url": url})),
         ("Give it to a job or a study", by_url(ann, url, "/datasets", callback=hook)),
         ("colour: no such option", by_url(ann, url, colour=1)),
@@ -151,6 +153,11 @@ def test_links_are_right_behind_nginx(need, served, tmp_path, upstream_path):
         assert "event: end" in http.get(f"{job.headers['Location']}/events").text
         assert http.put(job.headers["Location"]).headers["Allow"] == "GET, DELETE"
         assert "/ml/docs" in refusal(http.get("/ml/nowhere"), 404)
+        for page in ("/ml/", "/ml/nowhere", f"{job.headers['Location']}/report.html"):
+            html = http.get(page, headers={"Accept": "text/html"}, follow_redirects=True).text
+            links = re.findall(r'(?:href|src|action)="(/[^"]*)"', html)
+            assert links
+            assert all(link.startswith("/ml/") for link in links), links
 
 
 def test_a_generated_python_client_submits_a_file_and_json(need, served, tmp_path):

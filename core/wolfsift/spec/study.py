@@ -38,6 +38,13 @@ class StudySpec(ProtocolSpec):
             fields = {**fields, "optimizers": {name: name for name in names}}
         return with_preset(fields)
 
+    @field_validator("datasets", mode="before")
+    @classmethod
+    def _refuse_tables(cls, datasets: Any) -> Any:
+        if isinstance(datasets, list) and any(isinstance(each, Mapping) for each in datasets):
+            raise ValueError("give ids. POST each URL or table to /datasets first, with its target")
+        return datasets
+
     @field_validator("datasets")
     @classmethod
     def _refuse_repeats(cls, datasets: list[str]) -> list[str]:
