@@ -1,29 +1,25 @@
 """Connections, transactions and migrations, on SQLite or PostgreSQL."""
 
 import fcntl
-import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, Double, Engine, create_engine, event, exc, inspect, make_url
+from sqlalchemy import URL, Connection, Double, exc
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.expression import FunctionElement
 
-from wolfsift_contract.errors import InvalidInput
-from wolfsift_services import logs, revisions
+from wolfsift_services import engines, logs, revisions
+from wolfsift_services.engines import PATIENCE_SECONDS
 from wolfsift_services.errors import Unavailable
 from wolfsift_services.settings import Settings
 
 REVISION = "3"
 """The latest migration."""
-PATIENCE_SECONDS = 5
 CONNECTIONS = 10
 """The most that an API process opens."""
-OLDEST_SQLITE = (3, 35)
-"""The first with RETURNING."""
 MIGRATION_LOCK = int.from_bytes(b"wolfsift")
 
 
@@ -48,14 +44,16 @@ class Database:
     def __init__(
         self, settings: Settings, patience: float | None = PATIENCE_SECONDS, connections: int = CONNECTIONS
     ) -> None:
-        url = _parse(settings.database_url or URL.create("sqlite", database=str(settings.data_dir / "wolfsift.db")))
+        url = engines.parse(
+            settings.database_url or URL.create("sqlite", database=str(settings.data_dir / "wolfsift.db"))
+        )
         self._sqlite = url.get_backend_name() == "sqlite"
         self.file = Path(str(url.database)) if self._sqlite else None
         if self._sqlite:
-            self._engine = _sqlite_engine(url, connections)
+            self._engine = engines.for_sqlite(url, connections)
         else:
-            self._engine = _postgres_engine(str(settings.database_url), connections, patience)
-        self._begin = None if self._sqlite else _postgres_begin(patience)
+            self._engine = engines.for_postgres(str(settings.database_url), connections, patience)
+        self._begin = None if self._sqlite else engines.postgres_begin(patience)
         # SQLite has one writer and makes the others sleep and poll. Threads can queue here for less.
         self._writer = threading.Lock()
 
@@ -65,16 +63,14 @@ class Database:
         try:
             with self._engine.connect() as sql:
                 if self._begin:
-                    sql.exec_driver_sql(self._begin)
+                    engines.begin(sql, self._begin)
                 yield sql
                 sql.commit()
         except exc.IntegrityError:
             raise
         except (exc.DBAPIError, exc.TimeoutError, OSError) as error:
-            logs.warning("database failed", cause=str(getattr(error, "orig", error)))
-            raise Unavailable(
-                "The database is down or locked, refuses the service, or its disk is full. Try again shortly."
-            ) from error
+            logs.warning("database failed", cause=str(cause := getattr(error, "orig", error)))
+            raise Unavailable(f"The database {_state(cause)}. Try again shortly.") from error
 
     @contextmanager
     def transaction(self, durable: bool = True) -> Iterator[Connection]:
@@ -131,74 +127,17 @@ class Database:
         with self.transaction() as sql:
             if not self._sqlite:
                 sql.exec_driver_sql(f"SELECT pg_advisory_xact_lock({MIGRATION_LOCK})")
-                _try_out_postgres(sql)
+                engines.try_out_postgres(sql)
             revisions.upgrade(sql, REVISION)
 
 
-def _try_out_postgres(sql: Connection) -> None:
-    if sql.exec_driver_sql("SHOW transaction_read_only").scalar() == "on":
-        raise InvalidInput("WOLFSIFT_DATABASE_URL names a database that is read-only, as a standby is.")
-    encoding = sql.exec_driver_sql("SHOW server_encoding").scalar()
-    # One that is in use already must still open.
-    if encoding not in ("UTF8", "SQL_ASCII") and not inspect(sql).has_table("searches"):
-        raise InvalidInput(
-            f"WOLFSIFT_DATABASE_URL names a database in {encoding}, which cannot hold every column's name. "
-            "Create it with ENCODING 'UTF8'."
-        )
-
-
-def _parse(address: str | URL) -> URL:
-    with suppress(exc.ArgumentError, ValueError):
-        url = make_url(address)
-        backend = url.get_backend_name()
-        if backend in ("postgres", "postgresql") or (backend == "sqlite" and url.database not in (None, ":memory:")):
-            return url
-    raise InvalidInput("WOLFSIFT_DATABASE_URL must be postgresql://USER:PASSWORD@HOST/NAME or sqlite:///FILE.")
-
-
-def _engine(url: str | URL, connections: int, **options: Any) -> Engine:
-    # Transactions are begun by hand, so that a plain read on SQLite takes no lock.
-    return create_engine(
-        url,
-        isolation_level="AUTOCOMMIT",
-        hide_parameters=True,
-        pool_size=connections,
-        max_overflow=0,
-        pool_timeout=PATIENCE_SECONDS,
-        pool_use_lifo=True,
-        **options,
-    )
-
-
-def _sqlite_engine(url: URL, connections: int) -> Engine:
-    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
-        found, needed = (".".join(map(str, each)) for each in (sqlite3.sqlite_version_info, OLDEST_SQLITE))
-        raise InvalidInput(
-            f"This Python has SQLite {found}, and the service needs {needed} or later. "
-            "Use a newer build of Python, or name a PostgreSQL database in WOLFSIFT_DATABASE_URL."
-        )
-    engine = _engine(url.set(drivername="sqlite"), connections, connect_args={"timeout": PATIENCE_SECONDS})
-
-    @event.listens_for(engine, "connect")
-    def configure(connection: Any, _: Any) -> None:
-        connection.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
-
-    return engine
-
-
-def _postgres_engine(url: str, connections: int, patience: float | None) -> Engine:
-    from wolfsift_services.postgres import connector
-
-    return _engine("postgresql+psycopg://", connections, creator=connector(url, patience), pool_pre_ping=True)
-
-
-def _postgres_begin(patience: float | None) -> str:
-    """The limits are the transaction's, as PgBouncer shares a session among its clients.
-
-    The server ends a statement just before we would stop waiting, since closing the socket would leave it running.
-    And a process that is frozen halfway through a transaction must not keep its locks.
-    """
-    return (
-        f"BEGIN; SET LOCAL statement_timeout = {round(900 * (patience or 0))}; "
-        f"SET LOCAL idle_in_transaction_session_timeout = {2000 * PATIENCE_SECONDS}"
-    )
+def _state(cause: BaseException) -> str:
+    """For callers, who are not told the database's own words. libpq gives no code for a refused connection."""
+    code = getattr(cause, "sqlstate", None) or getattr(cause, "sqlite_errorname", None)
+    if isinstance(cause, exc.TimeoutError) or code in ("57014", "55P03", "SQLITE_BUSY"):
+        return "is locked or busy"
+    if code in ("53100", "SQLITE_FULL"):
+        return "cannot be written: its disk is full"
+    if "authentication failed" in str(cause):
+        return "refuses the service's user or password"
+    return "is down, refuses the service, or has a failing or full disk"

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, partial
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
+from typing import IO, TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from wolfsift.data.stored import load_header, load_table
 from wolfsift.data.table import Header, Table
@@ -16,28 +16,14 @@ from wolfsift.model.checksum import verify
 from wolfsift_contract.errors import InvalidInput, WolfsiftError
 from wolfsift_services import logs
 from wolfsift_services.errors import Conflict, Unavailable
-from wolfsift_services.folder import CHUNK_BYTES, Folder
+from wolfsift_services.folder import CHUNK_BYTES
+from wolfsift_services.stores import store_at
 
 if TYPE_CHECKING:
     from wolfsift.model.fitted import Model
 
 CACHED_FILES = 32
 Loaded = TypeVar("Loaded")
-
-
-class Store(Protocol):
-    def put(self, name: str, content: IO[bytes]) -> None: ...
-
-    def open(self, name: str) -> tuple[IO[bytes], int]:
-        """A file and its size, or FileNotFoundError."""
-
-    def erase(self, name: str) -> None: ...
-
-    def check(self) -> None:
-        """Raises unless files can be stored now."""
-
-    def try_out(self) -> None:
-        """Raises InvalidInput if, as it is set up, they never can."""
 
 
 class Digest(NamedTuple):
@@ -55,7 +41,7 @@ class Storage:
     """A file's name is never reused, so what is in memory cannot be stale. Callers ask SQL whether it may be used."""
 
     def __init__(self, url: str, cache_bytes: int, digest_of: Callable[[str], Digest | None] | None = None) -> None:
-        self._store, self._digest_of = _store_at(url), digest_of or (lambda _: None)
+        self._store, self._digest_of = store_at(url), digest_of or (lambda _: None)
         self._loaded: OrderedDict[str, tuple[Any, int]] = OrderedDict()
         self._url, self._room, self._lock = url, cache_bytes, threading.Lock()
 
@@ -182,19 +168,6 @@ class StoredTable(NamedTuple):
 @cache
 def _own_storage(url: str, cache_bytes: int) -> Storage:
     return Storage(url, cache_bytes)
-
-
-def _store_at(url: str) -> Store:
-    scheme, found, address = url.partition("://")
-    if not found or scheme == "file":
-        return Folder(address or url)
-    if scheme != "s3":
-        raise InvalidInput("WOLFSIFT_STORAGE_URL must be a folder, or s3://BUCKET/PREFIX.")
-    try:
-        from wolfsift_services.s3 import Bucket
-    except ImportError as error:
-        raise InvalidInput(f"WOLFSIFT_STORAGE_URL names a bucket, which needs the `s3` extra: {error}.") from None
-    return Bucket(address)
 
 
 def _chunks(file: IO[bytes]) -> Iterator[bytes]:

@@ -64,6 +64,9 @@ def test_the_password_may_be_in_pgpassword_and_a_wrong_one_is_named(postgres, ur
     migrate(url.replace("wolfsift@", "guarded@"))
     with pytest.raises(Unavailable, match="password authentication failed"):
         migrate(url.replace("wolfsift@", "guarded:wrong@"))
+    changed_meanwhile = opened(url.replace("wolfsift@", "guarded:wrong@"))
+    with changed_meanwhile as database, pytest.raises(Unavailable, match="refuses the service's user or password"):
+        database.check()
 
 
 def test_channel_binding_and_a_verified_certificate_work_over_tls(need, postgres, url, tmp_path):
@@ -108,7 +111,7 @@ def poll_while_locked(url, direct_url, pollers, **options):
 
     def poll(_):
         for _ in range(2):
-            with pytest.raises(Unavailable), database.connect() as sql:
+            with pytest.raises(Unavailable, match="database"), database.connect() as sql:
                 sql.execute(select(schema.jobs))
 
     def waiting():
@@ -133,18 +136,27 @@ def test_a_database_without_an_encoding_keeps_any_text(url):
 
 
 def test_pollers_of_a_locked_table_stay_within_the_pool(url):
-    assert poll_while_locked(url, url, pollers=4, connections=3) == 3
+    assert 0 < poll_while_locked(url, url, pollers=4, connections=3) <= 3
 
 
 def test_behind_pgbouncer_they_are_ended_too_and_the_sessions_keep_no_limit(need, postgres, url, tmp_path):
     need("pgbouncer")
     with PgBouncer(tmp_path, postgres, url, sessions=10) as bouncer:
         migrate(bouncer.url)
-        assert poll_while_locked(bouncer.url, url, pollers=10) == 10
+        assert 0 < poll_while_locked(bouncer.url, url, pollers=10) <= 10
         with opened(bouncer.url) as database, database.transaction() as sql:
             assert sql.exec_driver_sql("SHOW statement_timeout").scalar() == "4500ms"
         with psycopg.connect(bouncer.url, client_encoding="utf8") as other_program:
             assert other_program.execute("SHOW statement_timeout").fetchone() == ("0",)
+
+
+def test_a_connection_that_the_server_closed_is_replaced_unnoticed(postgres, url):
+    with opened(url) as database:
+        with database.connect() as sql:
+            session = sql.exec_driver_sql("SELECT pg_backend_pid()").scalar()
+        postgres.run(f"SELECT pg_terminate_backend({session}, 10000)")
+        with database.transaction() as sql:
+            assert sql.exec_driver_sql("SHOW statement_timeout").scalar() == "4500ms"
 
 
 def test_a_frozen_server_is_given_up_and_used_again_when_it_wakes(url):

@@ -60,7 +60,9 @@ async def get_readiness(caller: Calling) -> Readiness:
     return Readiness(redis=await run_sync(backend.broker.reachable))
 
 
-@router.get("/metrics", response_class=PlainTextResponse, responses=documented(401, 503))
+@router.get(
+    "/metrics", response_class=PlainTextResponse, responses=documented(401, 422, 503), dependencies=[KNOWN_PARAMETERS]
+)
 def get_metrics(caller: Calling) -> PlainTextResponse:
     """Prometheus metrics: totals over all owners."""
     families = [*metrics.collect(caller.service.backend), *caller.request.app.state.timings.collect()]
