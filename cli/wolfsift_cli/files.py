@@ -48,7 +48,7 @@ class Outputs(NamedTuple):
     held_out: Path | None
     reduced: Path | None
 
-    def check(self, inputs: Iterable[Path | None]) -> None:
+    def check(self, inputs: Iterable[Path | str | None]) -> None:
         check_outputs(inputs, self)
         if self.held_out:
             ending("--held-out", self.held_out, ROWS_ENDINGS)
@@ -71,9 +71,9 @@ class Outputs(NamedTuple):
             self.reduced.write_bytes(gzip.compress(content) if kind.endswith(".gz") else content)
 
 
-def check_outputs(inputs: Iterable[Path | None], outputs: Iterable[Path | None]) -> None:
+def check_outputs(inputs: Iterable[Path | str | None], outputs: Iterable[Path | None]) -> None:
     """Refuse, before any work is done, a file that could not or must not be written."""
-    taken = [path for path in inputs if path]
+    taken = [path for path in inputs if isinstance(path, Path)]
     for path in filter(None, outputs):
         if any(_same_file(path, other) for other in taken):
             raise InvalidInput(f"{path} is also this command's input or its other output. Write to another file.")

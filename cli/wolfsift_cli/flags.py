@@ -1,6 +1,7 @@
 """The flags that commands share, and how they become a spec. Ranges and defaults are the spec's own."""
 
 import json
+import os
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,6 +9,9 @@ from typer import Option
 
 from wolfsift_contract.errors import InvalidInput
 from wolfsift_contract.specs import split_dataset
+
+CALLBACK_SECRET = "WOLFSIFT_CALLBACK_SECRET"
+"""Not a flag, since other users of a machine can see a command's arguments."""
 
 Target = Annotated[str | None, Option("--target", "-t", metavar="COLUMN", help="The column to predict; -1 is last.")]
 Task = Annotated[str | None, Option(metavar="NAME", help="classification or regression.")]
@@ -40,6 +44,16 @@ Settings = Annotated[
 ]
 RunOn = Annotated[str | None, Option("--server", metavar="URL", help="Run on this server, not in this process.")]
 Server = Annotated[str | None, Option(metavar="URL", help="By default WOLFSIFT_SERVER, or a local `wolfsift serve`.")]
+Cores = Annotated[
+    int | None, Option("--n-jobs", "-j", metavar="N", help="The cores to use. By default all; -2 leaves one free.")
+]
+Labels = Annotated[
+    list[str] | None, Option("--label", metavar="NAME=VALUE", help="On a server: a label to find it by. Repeatable.")
+]
+CallbackUrl = Annotated[
+    str | None,
+    Option(metavar="URL", help=f"On a server: call this at the end, signed with the secret in {CALLBACK_SECRET}."),
+]
 Detach = Annotated[bool, Option("--detach", help="With --server: print the id, and do not wait.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON in place of the summary.")]
 HtmlFile = Annotated[Path | None, Option("--html", metavar="FILE", help="Write the HTML report.")]
@@ -71,6 +85,31 @@ def spec_fields(
         _assign(fields, field.split("."), value)
     for field in fields.keys() & {"data", "dataset", "datasets"}:
         raise InvalidInput(f"{field}: name the data on the command line, not in the spec.")
+    return fields
+
+
+def label_values(labels: list[str] | None) -> dict[str, str]:
+    values = dict[str, str]()
+    for label in labels or ():
+        name, equals, value = label.partition("=")
+        if not equals or values.setdefault(name, value) != value:
+            raise InvalidInput(f"--label takes NAME=VALUE, such as cohort=spring, and each name once. Not {label!r}.")
+    return values
+
+
+def with_envelope(fields: dict[str, Any], labels: list[str] | None, callback: str | None) -> dict[str, Any]:
+    """With what only a server takes. The flags add to whatever the spec's file has."""
+    for name, value in label_values(labels).items():
+        _assign(fields, ["labels", name], value)
+    if callback is not None:
+        _assign(fields, ["callback", "url"], callback)
+    if isinstance(fields.get("callback"), dict) and "secret" not in fields["callback"]:
+        if not (secret := os.environ.get(CALLBACK_SECRET)):
+            raise InvalidInput(
+                f"A callback is signed. Set {CALLBACK_SECRET} to the secret that its receiver knows. "
+                "To make one: echo whsec_$(openssl rand -base64 32)"
+            )
+        fields["callback"]["secret"] = secret
     return fields
 
 

@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from wolfsift_cli.managing import cancel, delete, jobs, show, studies
+from wolfsift_cli.listing import datasets, jobs, studies, upload
+from wolfsift_cli.managing import cancel, delete, show
 from wolfsift_cli.predicting import predict
 from wolfsift_cli.samples import sample
 from wolfsift_cli.selecting import optimizers, select, study
@@ -29,7 +30,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (select, predict, study, sample, optimizers, jobs, studies, show, cancel, delete, serve, api, worker):
+_ON_A_SERVER = (upload, jobs, studies, datasets, show, cancel, delete)
+for command in (select, predict, study, sample, optimizers, *_ON_A_SERVER, serve, api, worker):
     app.command()(command)
 
 

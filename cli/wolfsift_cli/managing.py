@@ -1,37 +1,13 @@
-"""`jobs`, `studies`, `show`, `cancel` and `delete`: the work that a server holds."""
+"""`show`, `cancel` and `delete`: the work that a server holds."""
 
-from itertools import islice
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option, echo
 
 from wolfsift_cli import flags
 from wolfsift_contract.errors import InvalidInput
 
-if TYPE_CHECKING:
-    from wolfsift_client import Client
-
 Id = Annotated[str, Argument(metavar="ID", help="The id of a job or a study.")]
-Status = Annotated[Any, Option(parser=str, metavar="NAME", help="Only those with this status, such as running.")]
-Limit = Annotated[int, Option(min=1, metavar="N", help="List at most this many.")]
-
-
-def jobs(status: Status = None, limit: Limit = 20, server: flags.Server = None, as_json: flags.AsJson = False) -> None:
-    """List a server's jobs, newest first."""
-    from wolfsift_cli import printing
-
-    with _connect(server) as client:
-        printing.print_listing(list(islice(client.jobs(status), limit)), as_json)
-
-
-def studies(
-    status: Status = None, limit: Limit = 20, server: flags.Server = None, as_json: flags.AsJson = False
-) -> None:
-    """List a server's studies, newest first."""
-    from wolfsift_cli import printing
-
-    with _connect(server) as client:
-        printing.print_listing(list(islice(client.studies(status), limit)), as_json)
 
 
 def show(
@@ -46,13 +22,13 @@ def show(
 ) -> None:
     """Show the result of a job or a study, or how far it has come."""
     from wolfsift_cli import files, printing, remote
-    from wolfsift_client import NoResult
+    from wolfsift_client import Client, NoResult
     from wolfsift_contract.resources import Study
 
     outputs = files.Outputs(html, save_model, held_out, reduced)
     outputs.check([])
-    with _connect(server) as client:
-        work = remote.find(client, id)
+    with Client(server) as client:
+        work = remote.find_work(client, id)
         if isinstance(work, Study) and (save_model or held_out or reduced):
             raise InvalidInput("A study has only a report to write. Give the id of one of its jobs: `wolfsift jobs`.")
         # Waiting for work that ended badly raises its cause.
@@ -78,21 +54,20 @@ def show(
 def cancel(id: Id, server: flags.Server = None) -> None:
     """Stop a job or a study."""
     from wolfsift_cli import printing, remote
-
-    with _connect(server) as client:
-        printing.print_status(client.cancel(remote.find(client, id)), as_json=False)
-
-
-def delete(id: Id, server: flags.Server = None) -> None:
-    """Erase a job or a study, with its results."""
-    from wolfsift_cli import remote
-
-    with _connect(server) as client:
-        client.delete(remote.find(client, id))
-    echo("Deleted.")
-
-
-def _connect(server: str | None) -> "Client":
     from wolfsift_client import Client
 
-    return Client(server)
+    with Client(server) as client:
+        printing.print_status(client.cancel(remote.find_work(client, id)), as_json=False)
+
+
+def delete(
+    id: Annotated[str, Argument(metavar="ID", help="The id of a job, a study or a dataset.")],
+    server: flags.Server = None,
+) -> None:
+    """Erase a job or a study, with its results, or a dataset."""
+    from wolfsift_cli import remote
+    from wolfsift_client import Client
+
+    with Client(server) as client:
+        client.delete(remote.find(client, id))
+    echo("Deleted.")

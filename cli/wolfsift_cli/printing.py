@@ -11,22 +11,22 @@ from typer import echo, secho
 
 from wolfsift import text as words
 from wolfsift.html import wording
+from wolfsift.html.verdict import Verdict, of_job
 from wolfsift_contract.predictions import Predicted
-from wolfsift_contract.resources import Job, Study
+from wolfsift_contract.resources import Dataset, Job, Study
 from wolfsift_contract.results import Report
 from wolfsift_contract.studies import StudyReport
 
 LISTED_FEATURES, LISTED_IGNORED = 40, 5
 WIDEST = 100
+TONES = {"good": "green", "warn": "yellow", "bad": "red", "plain": None}
 
 
 def print_report(report: Report, as_json: bool) -> None:
     if as_json:
         print_json(report.result.model_dump(mode="json"))
         return
-    _say(wording.headline(report), bold=True)
-    _say(", ".join(wording.facts(report)), dim=True)
-    _say()
+    _print_verdict(verdict := of_job(report), wording.facts(report))
     shown = report.ranking[:LISTED_FEATURES]
     rows = [
         (each.name, each.index, f"{each.frequency:.0%}", "" if each.q_value is None else wording.small(each.q_value))
@@ -36,22 +36,28 @@ def print_report(report: Report, as_json: bool) -> None:
     if more := len(report.ranking) - len(shown):
         _say(f"and {more:,} more, which --json, --html and --reduced list")
 
-    metric = words.metric_name(report.scoring)
     _say()
     _say(f"Model: {wording.model(report)}")
-    notes = list(report.notes)
+    notes = verdict.notes
     if report.design and report.validation:
         # Where the split was found from the table, a note says the same, and how to turn it off.
         split = next((note for note in notes if note.startswith(report.design.reason)), report.design.reason)
         notes = [note for note in notes if note != split]
         _wrapped(f"Split: {split}")
     _print_estimate(report)
-    _say(f"The search's own {metric}: {words.figure(report.search.score)} (optimistic)", dim=True)
 
     ignored = [f"Ignored {column.name!r}: {column.reason}" for column in report.dataset.ignored[:LISTED_IGNORED]]
     if more := report.dataset.ignored_columns - len(ignored):
         ignored.append(f"Ignored {words.count(more, 'more column')}")
     _notes([*notes, *ignored])
+
+
+def _print_verdict(verdict: Verdict, facts: Iterable[str]) -> None:
+    _wrapped(verdict.title, bold=True, fg=TONES[verdict.tone])
+    _wrapped(verdict.text, indent="")
+    _say(", ".join(facts), dim=True)
+    _notes(verdict.cautions)
+    _say()
 
 
 def _print_estimate(report: Report) -> None:
@@ -63,8 +69,7 @@ def _print_estimate(report: Report) -> None:
         gain = report.validation.gains.get(name)
         compared = f"; ours is {wording.signed(gain.difference)} ({wording.span(gain.interval)})" if gain else ""
         _say(f"  {wording.BASELINES[name]}: {words.figure(getattr(scores, report.scoring))}{compared}")
-    if report.signal:
-        _say(wording.verdict(report.signal), bold=not report.signal.found)
+    _wrapped(wording.search_score(report), dim=True)
 
 
 def print_csv(content: bytes) -> None:
@@ -95,25 +100,35 @@ def print_study(report: StudyReport, names: Mapping[str, str | None], as_json: b
     if as_json:
         print_json(report.model_dump(mode="json"))
         return
-    headline, sizes = report.metrics[report.headline], report.metrics["size"].overall
-    _say(f"{wording.study_headline(report)}, at equal {report.equal}", bold=True)
-    _say(", ".join(wording.dataset_titles(report, names).values()), dim=True)
-    _say()
-    _table(
-        ["Optimizer", headline.title + " (optimistic)" * headline.optimistic, "Mean rank", "Wins", "Features kept"],
-        [
-            (label, words.figure(each.mean), f"{each.mean_rank:.2f}", each.wins, f"{sizes[label].mean:.1f}")
-            for label, each in headline.overall.items()
-        ],
-    )
-    _notes(report.notes)
+    from wolfsift.html.study_verdict import of_study
+    from wolfsift.studies import findings
+
+    titles = wording.dataset_titles(report, names)
+    _print_verdict(verdict := of_study(report, titles), titles.values())
+    _wrapped(f"{wording.study_headline(report)}, {wording.study_limits(report)}")
+    for comparison in findings.headlines(report):
+        sizes, title = findings.features_kept(report, comparison), comparison.title
+        _say()
+        _table(
+            ["Optimizer", title + " (optimistic)" * comparison.optimistic, "Mean rank", "Wins", "Features kept"],
+            [
+                (label, words.figure(each.mean), f"{each.mean_rank:.2f}", each.wins, f"{sizes[label]:.1f}")
+                for label, each in comparison.overall.items()
+            ],
+        )
+    _notes(verdict.notes)
 
 
-def print_listing(works: Sequence[Job | Study], as_json: bool) -> None:
+def print_listing(items: Sequence[Job | Study | Dataset], as_json: bool) -> None:
     if as_json:
-        print_json([work.model_dump(mode="json") for work in works])
-    elif works:
-        _table(["Id", "Status", "Done", "Submitted", "About"], map(_listing_row, works), left=5)
+        print_json([item.model_dump(mode="json") for item in items])
+    elif items:
+        rows = [
+            _listing_row(item) | {"Labels": " ".join(f"{name}={value}" for name, value in item.labels.items())}
+            for item in items
+        ]
+        headings = [heading for heading in rows[0] if any(row[heading] for row in rows)]
+        _table(headings, ([row[heading] for heading in headings] for row in rows), left=len(headings))
     else:
         _say("There are none.")
 
@@ -125,14 +140,18 @@ def print_status(work: Job | Study, as_json: bool) -> None:
         print_listing([work], as_json)
 
 
-def _listing_row(work: Job | Study) -> list[str]:
-    if isinstance(work, Study):
-        about = ", ".join(work.spec["optimizers"])
+def _listing_row(item: Job | Study | Dataset) -> dict[str, str]:
+    created = f"{item.created_at.astimezone():%Y-%m-%d %H:%M}"
+    if isinstance(item, Dataset):
+        shape = f"{words.count(item.rows, 'row')}, {words.count(item.features, 'feature')}"
+        return {"Id": item.id, "Stored": created, "Name": item.name or "", "Target": item.target, "About": shape}
+    if isinstance(item, Study):
+        about = ", ".join(item.spec["optimizers"])
     else:
-        kept = f", {len(work.result.indices):,} of {work.dataset.features:,} features" if work.result else ""
-        about = f"{work.dataset.name or work.dataset.target}, {work.spec['optimizer']['name']}{kept}"
-    submitted = f"{work.created_at.astimezone():%Y-%m-%d %H:%M}"
-    return [work.id, work.status, f"{work.progress.fraction:.0%}", submitted, about]
+        kept = f", {len(item.result.indices):,} of {item.dataset.features:,} features" if item.result else ""
+        about = f"{item.file_name or item.dataset.name or item.dataset.target}, {item.spec['optimizer']['name']}{kept}"
+    state = {"Id": item.id, "Status": item.status, "Done": f"{item.progress.fraction:.0%}", "Submitted": created}
+    return state | {"About": about, "Callback": item.callback.state if item.callback else ""}
 
 
 def _table(headings: list[str], rows: Iterable[Sequence[object]], left: int = 1) -> None:
@@ -151,9 +170,9 @@ def _notes(notes: Sequence[str], err: bool = False) -> None:
         _wrapped(f"- {note}", fg="yellow", err=err)
 
 
-def _wrapped(text: str, **style: Any) -> None:
+def _wrapped(text: str, indent: str = "  ", **style: Any) -> None:
     width = min(shutil.get_terminal_size((WIDEST, 0)).columns, WIDEST)
-    for line in textwrap.wrap(words.printable(text), width, subsequent_indent="  ", break_on_hyphens=False):
+    for line in textwrap.wrap(words.printable(text), width, subsequent_indent=indent, break_on_hyphens=False):
         _say(line, **style)
 
 

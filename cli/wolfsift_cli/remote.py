@@ -8,10 +8,12 @@ from typing import Any
 from typer import echo
 
 from wolfsift.text import printable
+from wolfsift_cli.fetching import Location, name_of
 from wolfsift_cli.files import Selection, Source
 from wolfsift_client import Client, ServerError
+from wolfsift_contract.errors import InvalidInput
 from wolfsift_contract.predictions import HeldOut
-from wolfsift_contract.resources import Job, Study
+from wolfsift_contract.resources import Dataset, Job, Study
 from wolfsift_contract.studies import StudyReport
 
 
@@ -33,42 +35,56 @@ class RemoteSelection:
 
 
 def select(
-    server: str, file: Path, samples: Path | None, fields: dict[str, Any], finish: Callable[[Selection], None] | None
+    server: str,
+    file: Location | None,
+    samples: Path | None,
+    fields: dict[str, Any],
+    finish: Callable[[Selection], None] | None,
 ) -> None:
-    """With nothing to `finish`, it does not wait."""
+    """With nothing to `finish`, it does not wait. With no file, `fields` names a stored dataset."""
     with Client(server) as client:
         job = client.submit(file, samples=samples, **fields)
         if finish is None:
             echo(printable(job.id))
             return
         with _left_running(job):
-            finish(RemoteSelection(client, client.wait(job), Source(file, samples)))
+            finish(RemoteSelection(client, client.wait(job), Source(file, samples) if isinstance(file, Path) else None))
 
 
 def study(
-    server: str, files: list[Path], table_fields: dict[str, Any], fields: dict[str, Any], detach: bool
-) -> tuple[StudyReport, dict[str, str]] | None:
+    server: str,
+    files: list[Location],
+    stored: list[str],
+    table_fields: dict[str, Any],
+    fields: dict[str, Any],
+    detach: bool,
+) -> tuple[StudyReport, dict[str, str | None]] | None:
     """The report, and each dataset's file name. None if it is told not to wait."""
     with Client(server) as client:
-        ids = [client.upload(file, **table_fields).id for file in files]
-        started = client.submit_study(ids, fields.pop("optimizers", {}), **fields)
+        names = [(id, client.dataset(id).name) for id in stored]
+        names += [(client.upload(file, **table_fields).id, name_of(file)) for file in files]
+        started = client.submit_study([id for id, _ in names], fields.pop("optimizers", {}), **fields)
         if detach:
             echo(printable(started.id))
             return None
         with _left_running(started):
-            return client.report(client.wait(started)), {id: file.name for id, file in zip(ids, files, strict=True)}
+            return client.report(client.wait(started)), dict(names)
 
 
-def find(client: Client, id: str) -> Job | Study:
-    try:
-        return client.job(id)
-    except ServerError as error:
-        if error.status != 404:
-            raise
+def find(client: Client, id: str) -> Job | Study | Dataset:
+    for fetch in (client.job, client.study, client.dataset):
         try:
-            return client.study(id)
-        except ServerError:
-            raise error from None
+            return fetch(id)
+        except ServerError as error:
+            if error.status != 404:
+                raise
+    raise ServerError(f"The server has no job, study or dataset {id!r} for this key.", 404)
+
+
+def find_work(client: Client, id: str) -> Job | Study:
+    if isinstance(work := find(client, id), Dataset):
+        raise InvalidInput(f"{id} is a dataset. `wolfsift jobs --dataset {id}` lists its jobs.")
+    return work
 
 
 @contextmanager

@@ -1,16 +1,16 @@
 """`select`, `study` and `optimizers`."""
 
-from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option, echo
 
 from wolfsift_cli import flags
+from wolfsift_cli.fetching import locate
 from wolfsift_contract.errors import InvalidInput
 
 
 def select(
-    file: Annotated[Path, Argument(exists=True, dir_okay=False, metavar="FILE", help="The table.")],
+    table: Annotated[str | None, Argument(metavar="FILE", help="The table: a path or a URL.")] = None,
     target: flags.Target = None,
     samples: flags.Samples = None,
     task: flags.Task = None,
@@ -30,7 +30,11 @@ def select(
     no_validation: flags.NoValidation = False,
     spec_file: flags.SpecFile = None,
     settings: flags.Settings = None,
+    n_jobs: flags.Cores = None,
     server: flags.RunOn = None,
+    dataset: Annotated[str | None, Option(metavar="ID", help="On a server: a stored table, in place of FILE.")] = None,
+    labels: flags.Labels = None,
+    callback: flags.CallbackUrl = None,
     detach: flags.Detach = False,
     as_json: flags.AsJson = False,
     html: flags.HtmlFile = None,
@@ -58,9 +62,13 @@ def select(
         "runs": runs,
         "seed": seed,
     }
-    fields = flags.spec_fields(spec_file, given, no_validation, settings)
+    fields = flags.with_envelope(flags.spec_fields(spec_file, given, no_validation, settings), labels, callback)
+    if (table is None) == (dataset is None):
+        raise InvalidInput("Name one table: a path or a URL as FILE, or with --server, a stored one as --dataset.")
+    file = None if table is None else locate(table)
     outputs = files.Outputs(html, save_model, held_out, reduced)
     outputs.check([file, samples, spec_file])
+    _check_place(server, fields, n_jobs, bool(dataset))
     _check_detach(detach, server, any(outputs))
     if held_out and fields.get("validation", {}) is None:
         raise InvalidInput("--held-out needs validation, which holds the rows out.")
@@ -72,15 +80,18 @@ def select(
     if server is None:
         from wolfsift_cli import local
 
-        finish(local.select(file, samples, fields))
+        assert file
+        local.select(file, samples, fields, n_jobs, finish)
     else:
         from wolfsift_cli import remote
 
-        remote.select(server, file, samples, fields, None if detach else finish)
+        remote.select(
+            server, file, samples, fields | ({"dataset": dataset} if dataset else {}), None if detach else finish
+        )
 
 
 def study(
-    tables: Annotated[list[Path], Argument(exists=True, dir_okay=False, metavar="FILE...", help="The tables.")],
+    tables: Annotated[list[str] | None, Argument(metavar="FILE...", help="The tables: paths or URLs.")] = None,
     optimizer: Annotated[
         list[str] | None,
         Option(metavar="NAME", help="""A method to compare, or LABEL='{"name": ...}' for a variant. Repeatable."""),
@@ -94,7 +105,13 @@ def study(
     no_validation: flags.NoValidation = False,
     spec_file: flags.SpecFile = None,
     settings: flags.Settings = None,
+    n_jobs: flags.Cores = None,
     server: flags.RunOn = None,
+    datasets: Annotated[
+        list[str] | None, Option("--dataset", metavar="ID", help="On a server: a stored table. Repeatable.")
+    ] = None,
+    labels: flags.Labels = None,
+    callback: flags.CallbackUrl = None,
     detach: flags.Detach = False,
     as_json: flags.AsJson = False,
     html: flags.HtmlFile = None,
@@ -111,17 +128,21 @@ def study(
     fields = flags.spec_fields(
         spec_file, given | {"fitness.scoring": scoring, "runs": runs, "seed": seed}, no_validation, settings
     )
-    table_fields, fields = TableSpec.split(fields)
-    files.check_outputs([*tables, spec_file], [html])
+    table_fields, fields = TableSpec.split(flags.with_envelope(fields, labels, callback))
+    located = list(map(locate, tables or ()))
+    if not located and (table_fields or not datasets):
+        raise InvalidInput("Name the tables as FILE. Those stored on a server go by --dataset, and have their target.")
+    files.check_outputs([*located, spec_file], [html])
+    _check_place(server, fields, n_jobs, bool(datasets))
     _check_detach(detach, server, bool(html))
     if server is None:
         from wolfsift_cli import local
 
-        report, names = local.study(tables, table_fields, fields)
+        report, names = local.study(located, table_fields, fields, n_jobs)
     else:
         from wolfsift_cli import remote
 
-        if (answer := remote.study(server, tables, table_fields, fields, detach)) is None:
+        if (answer := remote.study(server, located, datasets or [], table_fields, fields, detach)) is None:
             return
         report, names = answer
     printing.print_study(report, names, as_json)
@@ -135,6 +156,15 @@ def optimizers() -> None:
 
     for name, method in REGISTRY.items():
         echo(f"{name:9} {method.citation}")
+
+
+def _check_place(server: str | None, fields: dict[str, Any], n_jobs: int | None, stored: bool) -> None:
+    if server is None and (stored or fields.keys() & {"labels", "callback"}):
+        raise InvalidInput(
+            "--dataset, labels and a callback are for work on a server. Add --server, or leave them out."
+        )
+    if server is not None and n_jobs is not None:
+        raise InvalidInput("--n-jobs is for this machine. A server shares a job among its own workers.")
 
 
 def _check_detach(detach: bool, server: str | None, writes: bool) -> None:

@@ -8,8 +8,7 @@ from wolfsift_contract.errors import InvalidInput
 from wolfsift_contract.resources import Dataset, Job, Study
 
 ROUTES: dict[type, str] = {Job: "/jobs", Study: "/studies", Dataset: "/datasets"}
-Labels = Mapping[str, str | None]
-"""Each must be there with this value, or with any if it is None."""
+Labels = Mapping[str, str]
 
 
 def path_of(resource: Job | Study | Dataset | str, kind: type = Job) -> str:
@@ -24,5 +23,5 @@ def id_of(resource: Study | Dataset | str) -> str:
 
 
 def query(labels: Labels | None, **filters: Study | Dataset | str | None) -> dict[str, Any]:
-    wanted = [name if value is None else f"{name}={value}" for name, value in (labels or {}).items()]
+    wanted = [f"{name}={value}" for name, value in (labels or {}).items()]
     return {name: id_of(value) for name, value in filters.items() if value is not None} | {"label": wanted}

@@ -10,6 +10,7 @@ from pathlib import Path
 from types import NoneType
 from typing import IO, Any
 
+from pydantic import SecretStr
 from pydantic_core import PydanticSerializationError, to_json
 
 from wolfsift_client.extras import install, needing
@@ -102,6 +103,8 @@ def _json(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def _dump(fields: dict[str, Any]) -> bytes:
+    if isinstance(callback := fields.get("callback"), Mapping) and isinstance(callback.get("secret"), SecretStr):
+        fields = fields | {"callback": {**callback, "secret": callback["secret"].get_secret_value()}}
     try:
         return to_json(fields, fallback=_plain)
     except PydanticSerializationError as error:

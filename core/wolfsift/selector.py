@@ -19,6 +19,7 @@ from wolfsift.data.reader import read_table
 from wolfsift.data.table import Table
 from wolfsift.limits import DEFAULT_LIMITS, Limits
 from wolfsift.optimizers.watcher import Watcher
+from wolfsift.selection.parallel.cores import check_n_jobs
 from wolfsift.selection.plan import Plan
 from wolfsift.selection.run import run_plan
 from wolfsift.spec.selection import FitnessSpec, Spec
@@ -36,12 +37,14 @@ class WolfSelector(SelectorMixin, BaseEstimator):
     Parameters
     ----------
     optimizer, max_features, task, seed
-        The spec's fields of these names. A regressor as `model` implies the task.
+        The spec's fields of these names. A regressor as `model` implies the task. `random_state` will do for `seed`.
     model, scoring, cv
         The fields of the spec's `fitness`. `model` may also be any scikit-learn estimator, and `cv` any of its
         splitters, or a list of (train, test) positions.
     validation
         None skips the nested estimate, as the caller usually cross-validates. `{}` turns it on.
+    n_jobs
+        The cores that share the searches, of which there are several with `runs` or `validation`. -1 is all.
     limits
         `wolfsift.limits.Limits`, to admit a larger table.
     **fields
@@ -66,15 +69,17 @@ class WolfSelector(SelectorMixin, BaseEstimator):
         scoring: str | None = None,
         cv: Any = None,
         validation: Any = None,
+        n_jobs: int | None = None,
         limits: Limits | None = None,
         **fields: Any,
     ) -> None:
         self.optimizer, self.max_features, self.task, self.seed = optimizer, max_features, task, seed
         self.model, self.scoring, self.cv, self.validation = model, scoring, cv, validation
-        self.limits, self._fields = limits, fields
+        self.n_jobs, self.limits, self._fields = n_jobs, limits, fields
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Search for a subset. Rows that share a value of `groups` never straddle a split."""
+        check_n_jobs(self.n_jobs)
         spec, splitter = self._spec()
         # A frame goes to the reader whole, since its names and types say what each column holds.
         frame = as_pandas(X)
@@ -106,7 +111,7 @@ class WolfSelector(SelectorMixin, BaseEstimator):
             spec = spec.model_copy(update={"fitness": spec.fitness.model_copy(update={"cv": len(sides)})})
         plan = Plan(table, spec)
         plan.rows = replace(plan.rows, sides=sides)
-        self.report_ = run_plan(plan, Watcher())
+        self.report_ = run_plan(plan, Watcher(), self.n_jobs)
         self.support_ = np.isin(np.arange(self.n_features_in_), self.report_.indices)
         return self
 
@@ -124,7 +129,9 @@ class WolfSelector(SelectorMixin, BaseEstimator):
         return super().get_params(deep) | self._fields
 
     def set_params(self, **params: Any) -> Self:
-        others = {*Spec.model_fields, *FitnessSpec.model_fields, *self._fields} - set(self._get_param_names())
+        others = {"random_state", *Spec.model_fields, *FitnessSpec.model_fields, *self._fields} - set(
+            self._get_param_names()
+        )
         self._fields = self._fields | {name: params.pop(name) for name in others & params.keys()}
         return super().set_params(**params)
 
@@ -133,8 +140,12 @@ class WolfSelector(SelectorMixin, BaseEstimator):
         given = {
             name: value.tolist() if isinstance(value, np.ndarray | np.generic | pd.Index) else value
             for name, value in self.get_params(deep=False).items()
-            if value is not None and name != "limits"
+            if value is not None and name not in ("limits", "n_jobs")
         }
+        if "random_state" in given:
+            if "seed" in given or not isinstance(given["random_state"], int):
+                raise InvalidInput("random_state is another name for seed. Give one of them, as a whole number.")
+            given["seed"] = given.pop("random_state")
         if hasattr(self.model, "__sklearn_tags__") and is_regressor(self.model):
             given.setdefault("task", "regression")
         fitness = dict(given.pop("fitness", {})) | {

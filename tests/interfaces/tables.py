@@ -1,9 +1,13 @@
 """Small tables and cheap searches for these tests."""
 
+import json
+
 import numpy as np
 import pandas as pd
 
 QUICK = {"name": "ibgwo4", "iterations": 5}
+QUICKLY = ("--set", f"optimizer={json.dumps(QUICK)}")
+WINE = ("select", "wine.csv", "--target", "cultivar", *QUICKLY)
 ENDLESS = {"optimizer": {"name": "ibgwo4", "iterations": 20_000}, "fitness": {"model": "svm"}, "validation": None}
 AWKWARD_NAMES = ["<script>alert(1)</script>", "=1+1", "$x^{$", "[bold]b[/x]", "\x1b[2Jclear", "a\u202eb", "{{ 7*7 }}"]
 AWKWARD_LABELS = ['"><img src=x onerror=alert(1)>', "@SUM(1)", "$\\bad$\x9b"]

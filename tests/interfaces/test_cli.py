@@ -13,28 +13,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import wolfsift
-from tests.interfaces.tables import AWKWARD_NAMES, ENDLESS, QUICK, awkward
+from tests.interfaces.tables import AWKWARD_NAMES, ENDLESS, QUICK, QUICKLY, WINE, awkward
 from wolfsift.html.wording import signed
 from wolfsift.text import printable
 from wolfsift_cli import flags
-from wolfsift_cli.main import run
-
-QUICKLY = ("--set", f"optimizer={json.dumps(QUICK)}")
-WINE = ("select", "wine.csv", "--target", "cultivar", *QUICKLY)
-
-
-@pytest.fixture
-def command(folder, capsys):
-    """Runs `wolfsift`, checks its exit code, and gives its output, or its one line of error."""
-
-    def call(*arguments, code=0):
-        exit_code, (out, err) = run(list(arguments)), capsys.readouterr()
-        assert exit_code == code, err
-        if code:
-            assert re.fullmatch(r"Error: .+\n", err)
-        return err if code else out
-
-    return call
 
 
 def test_help_loads_nothing_heavy():
@@ -52,7 +34,7 @@ def test_the_summary_and_json_give_the_librarys_answer(command):
     assert f"Held-out balanced accuracy: {report.held_out.balanced_accuracy:.3f} (95% interval" in summary
     assert all(name in summary for name in report.names)
     assert f"Model: {report.model.name}\n" in summary
-    assert "Signal found (p < 0.001)" in summary
+    assert summary.startswith("Signal found: 4 of 13 features")
     assert f"ours is {signed(report.validation.gains['all_features'].difference)} (" in summary
 
 
@@ -91,6 +73,12 @@ def test_a_reports_spec_repeats_it(command):
         ((*WINE, "--set", "limits.max_rows=100"), "the limit is 100"),
         ((*WINE, "--bogus"), "--bogus"),
         ((*WINE, "--detach"), "--server"),
+        ((*WINE, "--label", "a=b"), "Add --server"),
+        ((*WINE, "--label", "a"), "NAME=VALUE"),
+        ((*WINE, "--callback", "http://receiver.invalid"), "WOLFSIFT_CALLBACK_SECRET"),
+        ((*WINE, "--n-jobs", "0"), "n_jobs"),
+        ((*WINE, "--dataset", "id"), "one table"),
+        (("select", "file:///wine.csv", "-t", "cultivar"), "https://"),
         ((*WINE, "--server", "nowhere"), "http://"),
         ((*WINE, "--html", "absent/report.html"), "cannot be written"),
         ((*WINE, "--reduced", "small.docx"), ".csv"),
@@ -217,7 +205,7 @@ def test_a_study_is_the_same_here_and_on_a_server(command, service):
     variant = "short=" + json.dumps(QUICK)
     arguments = ("study", "wine.csv", "--target", "cultivar", "--optimizer", "random", "--optimizer", variant)
     here = command(*arguments, "--html", "study.html")
-    assert here.startswith("2 optimizers on 1 dataset")
+    assert "2 optimizers on 1 dataset" in here
     assert "wine.csv" in Path("study.html").read_text("utf-8")
     assert command(*arguments, "--server", service.url) == here
     id = command(*arguments, "--server", service.url, "--detach").strip()

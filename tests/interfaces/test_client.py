@@ -1,14 +1,10 @@
 import json
 import subprocess
 import sys
-import threading
-from contextlib import ExitStack
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib import import_module
 from itertools import islice
 from operator import methodcaller
 from pkgutil import iter_modules
-from types import SimpleNamespace
 
 import httpx
 import numpy as np
@@ -22,36 +18,6 @@ import wolfsift
 import wolfsift_contract
 from tests.interfaces.tables import ENDLESS, QUICK, planted
 from wolfsift_client import Client, NoResult, ServerError, Unreachable
-
-
-@pytest.fixture
-def stand_in():
-    """Starts a local server that answers by `reply(request)`: (status, headers, body), or None to hang up."""
-
-    def start(reply):
-        seen = []
-
-        class Handler(BaseHTTPRequestHandler):
-            def answer(self):
-                body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-                seen.append(SimpleNamespace(method=self.command, path=self.path, headers=self.headers, body=body))
-                if response := reply(seen[-1]):
-                    status, headers, content = response
-                    self.send_response(status)
-                    for name, value in ({"Content-Length": len(content)} | headers).items():
-                        self.send_header(name, value)
-                    self.end_headers()
-                    self.wfile.write(content)
-
-            do_GET = do_POST = answer
-
-        server = stack.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), Handler))
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        stack.callback(server.shutdown)
-        return SimpleNamespace(url=f"http://127.0.0.1:{server.server_port}", seen=seen)
-
-    with ExitStack() as stack:
-        yield start
 
 
 def relay(request, service):
@@ -83,6 +49,13 @@ def forms():
         "long group ids": (X.assign(patient=2**60 + np.arange(60) // 4), y, {"groups": "patient"}),
         "arrays": (X.to_numpy(np.float32), y.to_numpy(bool), {"seed": np.int64(2), "require": np.array([1])}),
         "lists": (X.to_numpy().tolist(), list(X["x2"]), {"task": "regression"}),
+        "lists with text and gaps": (
+            mixed.astype(object).where(mixed.notna(), None).to_numpy().tolist(),
+            y.tolist(),
+            {},
+        ),
+        "an array of objects": (mixed.to_numpy(), y, {}),
+        "a dict": ({"X": X.to_numpy(), "y": y, "feature_names": list(X)}, None, {"target": "sort"}),
         "sparse": (sparse.csr_array(X.clip(0).to_numpy()), y, {}),
     }
 

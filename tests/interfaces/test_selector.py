@@ -82,7 +82,7 @@ def test_one_index_in_two_orders_is_refused_and_unrelated_ones_pair_by_position(
 def plans(monkeypatch):
     """Those that selectors go on to run."""
     made = []
-    monkeypatch.setattr(selector_module, "run_plan", lambda plan, watcher: made.append(plan) or run_plan(plan, watcher))
+    monkeypatch.setattr(selector_module, "run_plan", lambda plan, *others: made.append(plan) or run_plan(plan, *others))
     return made
 
 
@@ -189,6 +189,18 @@ def test_a_misspelt_parameter_is_refused_by_name():
         WolfSelector(max_feature=3).fit(*planted())
     with pytest.raises(ValueError, match="max_feature"):
         WolfSelector().set_params(max_feature=3)
+
+
+def test_scikit_learns_habits_work_or_are_told_the_remedy():
+    X, y = planted()
+    assert WolfSelector(optimizer=QUICK).set_params(random_state=7).fit(X, y).report_.spec["seed"] == 7
+    for run in (lambda: WolfSelector(model="lightgbm").fit(X, y), lambda: wolfsift.fit(X, y, fitness={"model": "xgb"})):
+        with pytest.raises(wolfsift.InvalidInput, match=r"that is boosted_trees.*any scikit-learn estimator"):
+            run()
+    with pytest.raises(wolfsift.InvalidInput, match=r"did you mean fitness\.cv"):
+        wolfsift.select(X, y, cv=StratifiedKFold(4))
+    with pytest.raises(wolfsift.InvalidInput, match=r"StratifiedKFold fits only WolfSelector.*number of folds"):
+        wolfsift.select(X, y, fitness={"cv": StratifiedKFold(4)})
 
 
 def test_limits_reach_the_reader():

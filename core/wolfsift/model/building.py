@@ -1,16 +1,11 @@
 """Making the model of a selection."""
 
 import dataclasses
-import os
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
-from threadpoolctl import threadpool_limits
-
-from wolfsift.data.reader import read_table
 from wolfsift.data.table import Header
 from wolfsift.limits import DEFAULT_LIMITS, Limits
 from wolfsift.model.conversion import as_plain
@@ -20,9 +15,9 @@ from wolfsift.model.labels import are_text
 from wolfsift.optimizers.watcher import Watcher
 from wolfsift.selection.explain.held_out import held_out_rows
 from wolfsift.selection.fitting import deliver
+from wolfsift.selection.parallel.cores import one_thread
 from wolfsift.selection.plan import Outline, Plan
-from wolfsift.selection.run import run_searches
-from wolfsift.spec.selection import Spec
+from wolfsift.selection.run import read_and_run
 from wolfsift_contract.errors import InvalidInput
 from wolfsift_contract.results import Report
 
@@ -32,6 +27,7 @@ def fit(
     y: Any = None,
     *,
     samples: Any = None,
+    n_jobs: int | None = None,
     watcher: Watcher | None = None,
     limits: Limits = DEFAULT_LIMITS,
     **fields: Any,
@@ -40,16 +36,14 @@ def fit(
 
     >>> fit("genes.csv", target="class", max_features=20).predict("new.csv")  # doctest: +SKIP
     """
-    spec, watcher = Spec.parse(fields), watcher or Watcher()
-    plan = Plan(read_table(data, spec, y, samples=samples, limits=limits), spec)
-    outcomes, report = run_searches(plan, watcher)
-    report.file_name = Path(data).name if isinstance(data, (str, os.PathLike)) else None
+    watcher = watcher or Watcher()
+    plan, outcomes, report = read_and_run(data, y, samples, fields, limits, watcher, n_jobs)
     # Without the values, which the model would otherwise keep in memory.
     header = Header(**{field.name: getattr(plan.table, field.name) for field in dataclasses.fields(Header)})
     return replace(
         build_model(plan, report, watcher.check),
         text_labels=are_text(data, y, report.dataset.target),
-        list_held_out=partial(held_out_rows, Outline(header, plan.spec), outcomes) if spec.validation else None,
+        list_held_out=partial(held_out_rows, Outline(header, plan.spec), outcomes) if plan.spec.validation else None,
     )
 
 
@@ -59,7 +53,7 @@ def build_model(plan: Plan, report: Report, checkpoint: Callable[[], None] = lam
             "This job was run by release 0.1, which kept no model. Upload its file again and submit the same spec: "
             "the new job will have one."
         )
-    with threadpool_limits(1):
+    with one_thread([plan.spec]):
         pipeline = deliver(plan, report.indices, report.model, checkpoint)
     if report.model.name != "estimator" and hasattr(pipeline.trained, "estimator"):
         pipeline = replace(pipeline, trained=as_plain(pipeline.trained, int(pipeline.encoder.starts[-1])))
