@@ -13,7 +13,7 @@ from wolfsift_contract.errors import InvalidInput, TooLarge
 SMALL_BYTES = 2**25
 USUAL_NAME = 100
 """Characters. Names up to this long cost no more than the rest of what a report says of a feature."""
-SMALL_MEMORY = 1_400_000_000
+SMALL_MEMORY = 1_500_000_000
 
 
 class Limits(Options):
@@ -41,17 +41,17 @@ class Limits(Options):
     """The core-hours that one job is forecast to take."""
     max_memory_bytes: int = Field(8 * 2**30, ge=1)
     """The resident memory of one worker process, its table included."""
-    max_memory_ratio: int = Field(10, ge=1)
-    """Bytes of memory forecast for each byte of the table, at 8 a cell. It applies past 1.4 GB."""
+    max_memory_ratio: int = Field(16, ge=1)
+    """Bytes of memory forecast for each that the table would take as dense numbers. It applies past 1.5 GB."""
     max_result_bytes: int = Field(2**30, ge=1)
     """What one job is forecast to store: its held-out predictions, its curves and its report."""
 
     def check(self, limit: str, amount: float, subject: str, remedy: str = "Use less data") -> None:
         """Refuse an `amount` that is past the named limit. `subject` says what it is, with {} for the amount."""
         if amount > (allowed := getattr(self, limit)):
-            raise TooLarge(
-                f"{subject.format(f'{amount:,.0f}')}, and the limit is {allowed:,}. {remedy}, or raise {limit}."
-            )
+            # Rounded up, so that it never reads as within the limit.
+            shown = f"{math.ceil(amount):,}" if amount >= 1 else f"{amount:.2g}"
+            raise TooLarge(f"{subject.format(shown)}, and the limit is {allowed:,}. {remedy}, or raise {limit}.")
 
     def check_shape(self, rows: int, columns: int, stored: int | None = None) -> None:
         self.check("max_rows", rows, "The table has at least {} rows")

@@ -234,7 +234,7 @@ def test_work():
     def check(limits=None, **fields):
         check_work(Plan(read(X, Y), Spec.parse(fields)), Limits(**limits or {}))
 
-    endless = {"optimizer": {"name": "ibgwo4", "population": 1000, "iterations": 100_000}, "runs": 1000}
+    endless = {"optimizer": {"name": "bgsa", "population": 1000, "iterations": 100_000}, "runs": 1000}
     with pytest.raises(TooLarge, match=r"core-hours.*budget"):
         check(**endless)
     check(**endless, budget={"seconds": 10})

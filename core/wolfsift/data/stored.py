@@ -12,7 +12,7 @@ from typing import IO, Any, Literal
 
 import numpy as np
 from isal.isal_zlib import crc32
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from wolfsift.data.sparse import SparseValues
 from wolfsift.data.table import Header, Role, Table
@@ -33,13 +33,14 @@ class _Preface(BaseModel):
     levels: dict[int, list[str]] = {}
     floors: dict[int, float] = {}
     id_name: str | None = None
+    sparse_values: int | None = Field(None, exclude_if=lambda count: count is None)
     arrays: list[str] = []
     """Those that follow, in order."""
     grouped: bool = False
     """In format 1, whether the last array is there."""
 
 
-_DESCRIBED = ("names", "summary", "levels", "floors", "id_name")
+_DESCRIBED = ("names", "summary", "levels", "floors", "id_name", "sparse_values")
 
 
 def save_table(table: Table, file: IO[bytes]) -> None:

@@ -51,6 +51,8 @@ class Header:
     """The column that they came from, if one did."""
     floors: dict[int, float] = field(default_factory=dict)
     """For each feature that had cells under a detection limit, the value that they got."""
+    sparse_values: int | None = None
+    """How many values are held, if zeros are left out. Release 0.2 did not record it."""
     summary: TableSummary
 
     @cached_property

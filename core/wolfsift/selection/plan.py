@@ -12,6 +12,7 @@ from wolfsift.arrays import Bools, Ints
 from wolfsift.data.names import Names
 from wolfsift.data.table import Header, Role, Table
 from wolfsift.selection.positive import positive_class
+from wolfsift.spec.models import AutoModel, Knn, Model
 from wolfsift.spec.selection import Spec
 from wolfsift.splits.folds import TRAIN_ONLY, assign_folds, forward_folds
 from wolfsift.splits.rows import Rows
@@ -70,6 +71,13 @@ class Outline:
         other = copy(self)
         other.spec = self.spec.model_copy(update={"optimizer": spec.optimizer, "fitness": spec.fitness})
         return other
+
+    def is_suited(self, model: Model) -> bool:
+        """Whether the predicted class suits the scoring."""
+        fitness = self.spec.fitness
+        if fitness.decision:
+            return fitness.decision == "suited"
+        return isinstance(model, AutoModel) or (fitness.scale == "robust" and not isinstance(model, Knn))
 
     def rng(self, stream: Stream, number: int = 0) -> np.random.Generator:
         return np.random.default_rng([stream, number, self.spec.seed])

@@ -7,7 +7,7 @@ import numpy as np
 from wolfsift.arrays import Ints
 from wolfsift.data import oddities
 from wolfsift.data.encoder import learn
-from wolfsift.selection.fitting import rows_learnt
+from wolfsift.selection.allowances import rows_learnt
 from wolfsift.selection.plan import Plan
 from wolfsift.text import count, listed, quoted
 

@@ -1,48 +1,54 @@
-"""A rough forecast of a job's cost."""
+"""Refusing a job that would cost too much, before any of it is spent."""
 
-from wolfsift.limits import DEFAULT_LIMITS, Limits
+from wolfsift.limits import DEFAULT_LIMITS, SMALL_MEMORY, Limits
+from wolfsift.selection.forecast import Forecast, forecast
+from wolfsift.selection.forecast.shape import dense_bytes
 from wolfsift.selection.plan import Outline
 from wolfsift_contract.errors import TooLarge
 
-PAIRS_PER_SECOND = 1e9
-"""Pairs of rows that the neighbour kernel compares, to the nearest power of ten."""
-LEAST_SECONDS = 1e-5
-SECONDS_PER_FITTED_ROW = 1e-4
-"""For any other model, over all the folds of one evaluation."""
-
-
-SECONDS_PER_CHOSEN_ROW = 1e-3
-"""For a whole search that chooses among the default models."""
-HELD_OUT_ROWS = 20_000_000
-"""Rows x repeats. Each held-out prediction is stored."""
+BRIEF_SECONDS, OVERRUN = 30, 3
+"""A judge may outlast `budget.seconds` this many times over, or however far if it is brief."""
+_LESS_MEMORY = {
+    "search": "Lower max_rows or optimizer.population, ignore some columns, use the default optimizer and model",
+    "model": "Lower validation.max_rows, choose a smaller model, ignore some columns",
+    "report": "Lower validation.repeats, runs or optimizer.iterations",
+}
 
 
 def check_work(plan: Outline, limits: Limits = DEFAULT_LIMITS) -> None:
-    """Refuse a job that would hold a worker for too long, or outgrow its memory."""
-    spec, summary, optimizer = plan.spec, plan.header.summary, plan.spec.optimizer
+    """Raises `TooLarge` for a job that would hold a worker for too long, outgrow its memory, or store too much."""
+    optimizer, summary = plan.spec.optimizer, plan.header.summary
     limits.check("max_searches", plan.searches, "The job has {} searches", "Lower runs or validation.repeats")
-    limits.check(
-        "max_population_cells",
-        optimizer.population * summary.features,
-        "Population x features is {}",
-        "Lower optimizer.population",
-    )
-    rows = min(summary.rows, spec.max_rows)
+    cells = optimizer.population * summary.features
+    limits.check("max_population_cells", cells, "Population x features is {}", "Lower optimizer.population")
     if not optimizer.chooses_model:
         subject, remedy = "This optimizer needs {} dense cells", "Use the optimizer auto, lower max_rows"
-        limits.check("max_cells", rows * summary.features, subject, remedy)
-    if spec.validation and spec.validation.repeats > max(1, most := HELD_OUT_ROWS // summary.rows):
+        limits.check("max_cells", min(summary.rows, plan.spec.max_rows) * plan.columns, subject, remedy)
+    cost = forecast(plan)
+    _check_time(plan, cost, limits)
+    subject, remedy = "The job would need roughly {} bytes of memory", _LESS_MEMORY[cost.hungriest]
+    limits.check("max_memory_bytes", cost.memory, subject, remedy)
+    if cost.memory > SMALL_MEMORY:
+        subject = f"The job would need roughly {cost.memory / 1e9:.1f} GB of memory, {{}} times its table"
+        limits.check("max_memory_ratio", cost.memory / dense_bytes(plan.header), subject, remedy)
+    remedy = "Lower validation.repeats, runs or optimizer.iterations, choose a smaller model"
+    limits.check("max_result_bytes", cost.stored, "The job would store roughly {} bytes", remedy)
+
+
+def result_bytes(plan: Outline) -> int:
+    """Roughly what the job will store: its outcomes, its report and its model."""
+    return round(forecast(plan).stored)
+
+
+def _check_time(plan: Outline, cost: Forecast, limits: Limits) -> None:
+    spec, smaller = plan.spec, "Choose a smaller validation.model, lower validation.max_rows"
+    remedy = "Set a budget, lower runs, max_rows or optimizer.iterations"
+    if 2 * cost.judging_seconds * (plan.searches - spec.runs) > cost.seconds:
+        remedy = f"Most of that is for judging the outer folds. {smaller}, validation.folds or validation.repeats"
+    limits.check("max_work_hours", cost.seconds / 3600, "The job would take roughly {} core-hours", remedy)
+    budget, named = spec.budget.seconds, spec.validation and spec.validation.model
+    if budget and named and cost.judging_seconds > max(BRIEF_SECONDS, OVERRUN * budget):
         raise TooLarge(
-            f"The job would store too many held-out predictions. Lower validation.repeats to {max(1, most)}."
+            f"Judging one outer fold would take roughly {cost.judging_seconds:,.0f} seconds, and budget.seconds is "
+            f"{budget:g}. {smaller}, or raise budget.seconds."
         )
-    evaluations = optimizer.population + optimizer.iterations * optimizer.evaluations_per_iteration(summary.features)
-    each = rows**2 / PAIRS_PER_SECOND if spec.searched_model.name == "knn" else rows * SECONDS_PER_FITTED_ROW
-    seconds = min(evaluations, spec.budget.evaluations or evaluations) * max(each, LEAST_SECONDS)
-    if spec.searched_model.name == "auto":
-        seconds = min(seconds, rows * SECONDS_PER_CHOSEN_ROW)
-    limits.check(
-        "max_work_hours",
-        plan.searches * min(seconds, spec.budget.seconds or seconds) / 3600,
-        "The job would take roughly {} core-hours",
-        "Set a budget, lower runs, max_rows or optimizer.iterations",
-    )

@@ -90,6 +90,7 @@ class Storing:
         }
         if self._sparse and len(features := np.flatnonzero(~np.isin(stored, self._places))):
             fields["sparse"] = self._sparse.values(np.isin(self._sparse.places, stored[features]), features)
+            fields["sparse_values"] = int(fields["sparse"].matrix.nnz + fields["values"].size)
         return fields
 
     def _listed_name(self, column: int) -> str:

@@ -12,14 +12,11 @@ from numpy.typing import NDArray
 
 from wolfsift.arrays import Floats, Ints
 from wolfsift.data.table import Role
+from wolfsift.selection.allowances import rows_tested
 from wolfsift.selection.explain.scores import ranks
-from wolfsift.selection.plan import Outline, Plan
+from wolfsift.selection.plan import Plan
 from wolfsift.splits.sampling import sample_rows
 
-FEWEST_ROWS, MOST_ROWS, CELLS = 3000, 20_000, 20_000_000
-"""A long table is sampled down to about `CELLS`, within these bounds."""
-CLASS_CELLS = 8
-"""A class takes the memory of this many features."""
 MOST_BATCHES, MOST_BANDS, ROWS_IN_CELL = 1000, 10, 15
 Matrix = NDArray[Any]
 """Anything x rows, or x contrasts."""
@@ -34,10 +31,6 @@ class _Part(NamedTuple):
     inflation: Floats
     """For each contrast, what restores the variance that projecting took."""
     freedom: int
-
-
-def rows_tested(plan: Outline) -> int:
-    return min(MOST_ROWS, max(FEWEST_ROWS, CELLS // max(len(plan.features), CLASS_CELLS * plan.task.slots)))
 
 
 class Contrasts:

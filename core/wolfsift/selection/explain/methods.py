@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 from importlib.metadata import version
 
-from wolfsift.selection.explain.contrasts import rows_tested
-from wolfsift.selection.models import is_suited
+from wolfsift.selection.allowances import rows_tested
 from wolfsift.selection.plan import Plan
 from wolfsift.splits.folds import Holdout
 from wolfsift.text import count, figure, listed, metric_name, quoted
@@ -89,7 +88,7 @@ def _search(plan: Plan, report: Report) -> Iterator[str]:
     stopped = ", and was stopped by its budget" * (report.search.stopped_by in ("evaluations", "seconds"))
     yield f"{runs} kept {count(len(report.indices), 'feature')}{cap}{stopped}."
     if report.model:
-        suited = plan.task.classes and is_suited(plan, spec.delivered_model)
+        suited = plan.task.classes and plan.is_suited(spec.delivered_model)
         rule = f", with its decision rule set to suit {metric_name(fitness.scoring)}" if suited else ""
         yield f"The final model was {_model(plan, report.model)}{rule}."
 
