@@ -45,9 +45,7 @@ class Position(NamedTuple):
 
     @classmethod
     def parse(cls, event_id: str | None) -> Self:
-        """From an id that matches `ID_PATTERN`."""
-        if event_id == END_ID:
-            return cls(2**31 - 1)
+        """From an id that matches `ID_PATTERN`, and is not the end's."""
         search, iteration = map(int, (event_id or "0-0").split("-"))
         return cls(search, iteration)
 

@@ -69,9 +69,12 @@ class Supervisor:
                     f"The part {failing[0]!r} cannot start. See the log above, or for Redis, redis.log."
                 )
 
-    def run(self) -> NoReturn:
+    def run(self, watch: Callable[[dict[str, int]], object] | None = None) -> NoReturn:
+        """`watch` is given the living parts' process ids, ten times a second."""
         while True:
             self._replace_dead(0.1)
+            if watch:
+                watch({name: each.pid for name, each in self._processes.items() if each.pid and each.is_alive()})
 
     def _replace_dead(self, pause: float) -> list[str]:
         time.sleep(pause)

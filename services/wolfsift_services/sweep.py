@@ -13,6 +13,7 @@ from wolfsift_services import files, jobs, queue, schema, studies
 from wolfsift_services.backend import Backend
 from wolfsift_services.database import Now
 from wolfsift_services.errors import NotFound, surviving_faults
+from wolfsift_services.statuses import IS_UNFINISHED, has_job
 
 DAY = 86400
 EXPIRED_AT_ONCE = 500
@@ -38,6 +39,7 @@ def resume_work(backend: Backend) -> None:
 
 
 def tidy(backend: Backend) -> None:
+    backend.reserve.replenish()
     files.erase_leftovers(backend, schema.leftovers.c.due <= Now())
     _clear_spool(backend, DAY)
     if days := backend.settings.retention_days:
@@ -62,7 +64,7 @@ def _expire(backend: Backend, age: float) -> None:
     job = schema.jobs.c
     old = job.finished_at < Now() - age
     old_jobs = select(job.owner, job.id).where(job.status.in_(FINISHED), old, job.study_id.is_(None))
-    old_studies = select(*schema.studies.c["owner", "id"]).where(~studies.has_job(jobs.IS_UNFINISHED | ~old))
+    old_studies = select(*schema.studies.c["owner", "id"]).where(~has_job(IS_UNFINISHED | ~old))
     for query, remove in ((old_jobs, jobs.remove), (old_studies, studies.remove)):
         with backend.database.connect() as sql:
             expired = sql.execute(query.limit(EXPIRED_AT_ONCE)).all()

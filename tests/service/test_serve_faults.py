@@ -3,19 +3,26 @@
 import os
 import signal
 import time
+from contextlib import closing
 
 import pytest
 
+import wolfsift
 from tests.service.long_job import LEASE, LONG, assert_undisturbed, started, starts
 from tests.support import Serve, eventually
 from tests.support.processes import free_port
-from tests.support.work import ENDLESS, QUICK, accepted, events, finish, submit, table, upload
+from tests.support.work import ENDLESS, QUICK, accepted, events, finish, submit, table, upload, without_clock
+from wolfsift_services.backend import Backend
+from wolfsift_services.intake import Submission
 from wolfsift_services.settings import Settings
+from wolfsift_services.submission import submit_job
+
+MEMORY = 500 * 2**20
 
 
 @pytest.fixture(scope="module")
 def serve(tmp_path_factory):
-    settings = {"lease_seconds": LEASE, "sweep_seconds": 0.2, "max_attempts": 3}
+    settings = {"lease_seconds": LEASE, "sweep_seconds": 0.2, "max_attempts": 3, "max_memory_bytes": MEMORY}
     with Serve(tmp_path_factory.mktemp("faults"), workers=1, port=free_port(), **settings) as service:
         yield service
 
@@ -85,6 +92,41 @@ def test_a_missing_table_fails_its_job_clearly(serve, http):
     (serve.data_dir / "datasets" / f"{job['dataset']['id']}.table").unlink()
     http.post(f"/jobs/{blocker}/cancel")
     assert "WOLFSIFT_STORAGE_URL" in finish(http, job["id"])["error"]
+
+
+def test_a_table_that_was_damaged_fails_its_job_and_is_good_once_repaired(serve, http):
+    content, blocker = table(seed=62), submit(http, **ENDLESS)
+    job = accepted(upload(http, "/jobs", content, **QUICK))
+    stored = serve.data_dir / "datasets" / f"{job['dataset']['id']}.table"
+    whole = stored.read_bytes()
+    stored.write_bytes(whole[:-2000] + bytes(1000) + whole[-1000:])
+    http.post(f"/jobs/{blocker}/cancel")
+    assert "damaged" in finish(http, job["id"])["error"]
+    assert starts(serve, job["id"]) == {0: 1}
+
+    repaired = finish(http, submit(http, content, **QUICK))
+    assert repaired["dataset"]["id"] == job["dataset"]["id"]
+    expected = wolfsift.select(content, target="label", **QUICK).result.model_dump(mode="json")
+    assert without_clock(repaired["result"]) == without_clock(expected)
+
+
+def test_a_search_that_outgrows_its_memory_fails_once_and_harms_no_other(serve, http, redis):
+    dataset_id = accepted(upload(http, "/datasets", table(rows=10, features=100_000)))["id"]
+    fields = {"optimizer": {"name": "bpso", "iterations": 2, "population": 1000}, "validation": None}
+    # Accepted as by an API with higher limits than this worker's, or whose forecast was too low.
+    lax = {"max_memory_bytes": 2**40, "max_memory_ratio": 10**9, "max_population_cells": 10**9}
+    with closing(Backend(Settings(data_dir=serve.data_dir, redis_url=redis.url, **lax))) as backend:
+        greedy = submit_job(backend, "local", Submission(fields, dataset_id), None).id
+    others = {part: serve.child(part) for part in ("api", "redis", "workers")}
+    other = submit(http, **QUICK)
+
+    error = finish(http, greedy)["error"]
+    assert f"{MEMORY:,} bytes" in error
+    assert "population" in error
+    assert "max_memory_bytes" in error
+    assert finish(http, other)["status"] == "succeeded"
+    assert starts(serve, greedy) == starts(serve, other) == {0: 1}
+    assert {part: serve.child(part) for part in others} == others
 
 
 def test_by_default_a_lost_search_is_requeued_well_within_30_seconds():

@@ -15,9 +15,10 @@ from wolfsift_services import logs, queue, sweep
 from wolfsift_services.backend import Backend
 from wolfsift_services.broker import TASK, celery_app
 from wolfsift_services.errors import Unavailable
-from wolfsift_services.processes import LINUX, Supervisor, context, reuse_freed_memory
+from wolfsift_services.processes import LINUX, Supervisor, context, die_first_for_memory, reuse_freed_memory
 from wolfsift_services.schema import new_id
 from wolfsift_services.settings import Settings
+from wolfsift_worker import memory
 from wolfsift_worker.runner import Runner
 from wolfsift_worker.warmup import warm_up
 
@@ -31,10 +32,16 @@ def run(settings: Settings, on_ready: Callable[[], object]) -> None:
     with Supervisor(settings.log_level, patience=3) as supervisor:
         family = f"{socket.gethostname()}-{new_id()}"
         ready = context.RawArray("b", settings.workers)
-        supervisor.add({f"worker-{slot}": partial(_work, settings, family, ready, slot) for slot in range(len(ready))})
+        gauges = {f"worker-{slot}": memory.Gauge() for slot in range(settings.workers)}
+        supervisor.add(
+            {
+                part: partial(_work, settings, family, ready, slot, gauge)
+                for slot, (part, gauge) in enumerate(gauges.items())
+            }
+        )
         supervisor.await_start(lambda: all(ready))
         on_ready()
-        supervisor.run()
+        supervisor.run(partial(memory.enforce, gauges, settings.max_memory_bytes))
 
 
 class _EagerConsumer(Consumer):
@@ -49,12 +56,14 @@ class _EagerConsumer(Consumer):
         return conn.ensure_connection(report, **steady)
 
 
-def _work(settings: Settings, family: str, ready: Any, slot: int, replaced: int | None) -> None:
+def _work(settings: Settings, family: str, ready: Any, slot: int, gauge: memory.Gauge, replaced: int | None) -> None:
+    gauge.rest()
     # A handler would have to wait for the main thread, which can be inside one call for minutes.
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
-    backend, name = Backend(settings), f"{family}-{slot}"
-    runner = Runner(backend, name)
+    backend, name = Backend(settings, connections=1), f"{family}-{slot}"
+    runner = Runner(backend, name, gauge)
     reuse_freed_memory()
+    die_first_for_memory()
 
     def await_stop() -> None:
         signal.sigwait([signal.SIGTERM])
@@ -63,10 +72,14 @@ def _work(settings: Settings, family: str, ready: Any, slot: int, replaced: int 
     threading.Thread(target=await_stop, name="stop", daemon=True).start()
     if replaced is not None:
         with suppress(Unavailable):  # Then the lease runs out instead.
-            queue.release_worker(backend, name, _cause_of_death(replaced))
+            if fault := gauge.take_fault():
+                queue.fail_worker(backend, name, fault)
+            else:
+                queue.release_worker(backend, name, _cause_of_death(replaced))
     if not LINUX:
         warm_up()
-    sweep.repeat(sweep.resume_work, backend)
+    if slot == 0:
+        sweep.repeat(sweep.resume_work, backend)
 
     def on_ready(_: Consumer) -> None:
         ready[slot] = 1

@@ -25,12 +25,18 @@ from wolfsift_services.errors import Unavailable, surviving_faults
 from wolfsift_services.models import NewModel
 from wolfsift_services.processes import RESTART_ME
 from wolfsift_services.queue import Claim
+from wolfsift_worker import memory
 
 TICK_SECONDS = 0.15
 """How often a running search streams its iterations, and looks whether it has been cancelled."""
+RENEW_SECONDS = 0.5
+"""How often it also stores its progress, which renews its lease."""
 GRACE_SECONDS = 0.3
 """A search that has not heeded a cancel after this long is inside one long call, and its process is replaced."""
 OUTAGE_SECONDS = 60
+UNFORESEEN = (
+    "The same spec would fail in the same way: choose another model or optimizer. The service's log has the details."
+)
 Answer = TypeVar("Answer")
 
 
@@ -60,8 +66,8 @@ class _Running(Watcher):
 
 
 class Runner:
-    def __init__(self, backend: Backend, name: str) -> None:
-        self._backend, self._name = backend, name
+    def __init__(self, backend: Backend, name: str, gauge: memory.Gauge) -> None:
+        self._backend, self._name, self._gauge = backend, name, gauge
         self._running: _Running | None = None
         self._switching = threading.Lock()
         """Held to take a search or to let go of one, and for good by a thread that ends the process."""
@@ -93,11 +99,14 @@ class Runner:
     def _take(self) -> _Running | None:
         with self._switching:
             claim = queue.claim(self._backend, self._name)
+            if claim:
+                self._gauge.begin(memory.resident())
             self._running = _Running(claim) if claim else None
             return self._running
 
     def _let_go(self, running: _Running) -> None:
         running.over.set()
+        self._gauge.rest()
         with self._switching:
             self._running = None
             if running.streamed:
@@ -113,12 +122,13 @@ class Runner:
         except Unavailable as error:
             queue.release_worker(backend, self._name, f"its worker reported: {str(error).partition('.')[0]}")
         except MemoryError:
-            queue.release_worker(backend, self._name, "its worker ran out of memory")
+            queue.fail(backend, claim, memory.out_of_memory())
         except WolfsiftError as error:
             queue.fail(backend, claim, str(error))
         except Exception as error:
             logs.exception("search failed", job=claim.job_id, search=claim.number)
-            queue.fail(backend, claim, f"Search {claim.number} failed with {type(error).__name__}: {error}"[:1000])
+            cause = f"{type(error).__name__}: {error}"[:800].rstrip(". ")
+            queue.fail(backend, claim, f"Search {claim.number} failed with {cause}. {UNFORESEEN}")
 
     def _search(self, running: _Running) -> None:
         backend, claim = self._backend, running.claim
@@ -173,7 +183,7 @@ class Runner:
                 return
             backend.broker.stream(claim.job_id, claim.number, running.curve)
             running.streamed = True
-        if now - running.renewed > min(backend.settings.lease_seconds / 4, 0.5):
+        if now - running.renewed > min(backend.settings.lease_seconds / 4, RENEW_SECONDS):
             running.lost = not queue.renew(backend, claim, running.progress)
             running.renewed = now
         else:
