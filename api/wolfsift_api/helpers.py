@@ -17,9 +17,6 @@ from multiprocessing import forkserver
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
-from anyio import CapacityLimiter
-from anyio.to_thread import run_sync
-
 from wolfsift_api.turns import LOOK_SECONDS, Asker, Turns
 from wolfsift_contract.errors import Cancelled, InvalidInput, TooLarge, WolfsiftError
 from wolfsift_services import logs
@@ -72,10 +69,6 @@ class Helpers:
         self._settings = settings
         self._idle: list[_Helper] = []
         self._turns = Turns(at_once, spare=at_once)
-        self.places = CapacityLimiter(at_once)
-
-    async def run(self, function: Callable[..., Answer], *arguments: Any) -> Answer:
-        return await run_sync(self.call, function, *arguments, limiter=self.places)
 
     async def compute(self, asker: Asker, function: Callable[..., Answer], *arguments: Any) -> Answer:
         """Have a helper call `function`, in the owner's turn. If the caller leaves, the work is dropped."""

@@ -8,7 +8,8 @@ from contextlib import contextmanager, suppress
 from redis import RedisError
 from redis.asyncio import Redis
 
-from wolfsift_services.broker import CHANNEL, TIMEOUTS
+from wolfsift_services.broker import CHANNEL
+from wolfsift_services.redis_address import TIMEOUTS
 
 FALLBACK_SECONDS = 1.0
 RECONNECT_SECONDS = 0.5

@@ -1,3 +1,4 @@
+import re
 import signal
 from pathlib import Path
 
@@ -43,3 +44,13 @@ def test_a_port_in_use_is_named(service, tmp_path):
     port = service.url.rpartition(":")[2]
     with pytest.raises(AssertionError, match=f"port {port}.*--port"), Serve(tmp_path, port=port):
         pass
+
+
+def test_it_names_its_pages_and_one_summons_reaches_every_worker(tmp_path):
+    with Serve(tmp_path, workers=5, sweep_seconds=600, root_path="/sift") as service, service.client() as http:
+        (pages,) = eventually(lambda: re.findall(r"Open (\S+) in a browser", service.output()))
+        assert pages == f"{service.url}/sift/"
+        assert http.get(f"{pages}docs").headers["content-type"].startswith("text/html")
+
+        job_id = submit(http, runs=5, **ENDLESS)
+        eventually(lambda: len({line["pid"] for line in service.records("search started", job=job_id)}) == 5)

@@ -1,10 +1,13 @@
 """`serve`, `api` and `worker`. They import nothing heavy until called, so that `--help` is instant."""
 
 import os
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
+
+from wolfsift_contract.errors import InvalidInput
 
 if TYPE_CHECKING:
     from wolfsift_services.settings import Settings
@@ -41,6 +44,10 @@ def worker(workers: Workers = None, data_dir: DataDir = None, ready_file: ReadyF
 
 
 def _prepare(data_dir: Path | None, **options: Any) -> "Settings":
+    if sys.platform == "win32":
+        raise InvalidInput(
+            "The service runs on Linux and macOS. On Windows use WSL or Docker. The library and the client work here."
+        )
     # One search has one core. The numerical libraries read these as they load.
     for library in ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM"):
         os.environ[f"{library}_THREADS"] = "1"

@@ -34,8 +34,8 @@ def run_everything(settings: Settings, host: str, port: int) -> None:
                 {"redis": partial(private_redis.become, private_redis.find_server(), path, settings.data_dir)}
             )
             settings = settings.model_copy(update={"redis_url": f"unix://{path}"})
-        _prepare_state(settings, alone=not settings.database_url)
         supervisor.await_start(lambda: not path or private_redis.answers(path))
+        _prepare_state(settings, alone=not settings.database_url)
 
         workers_ready, api_ready = context.RawValue("b"), context.RawValue("b")
         supervisor.add(
@@ -45,7 +45,7 @@ def run_everything(settings: Settings, host: str, port: int) -> None:
             }
         )
         supervisor.await_start(lambda: bool(api_ready.value))
-        _say_ready(listener)
+        _say_ready(settings, listener)
         supervisor.run()
 
 
@@ -54,7 +54,7 @@ def run_api(settings: Settings, host: str, port: int) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with _bind(host, port) as listener:
         _prepare_state(settings)
-        _serve_api(settings, listener, lambda: None, partial(_say_ready, listener))
+        _serve_api(settings, listener, lambda: None, partial(_say_ready, settings, listener))
 
 
 def run_workers(settings: Settings, ready_file: Path | None) -> None:
@@ -105,6 +105,7 @@ def _prepare_state(settings: Settings, alone: bool = False) -> None:
     database = Database(settings, patience=None)
     database.migrate()
     database.close()
+    backend.try_out()
     if alone:
         sweep.take_over(backend)
     backend.close()
@@ -146,8 +147,9 @@ def _lock_data_dir(settings: Settings) -> IO[str]:
     raise InvalidInput(f"Another `wolfsift serve` is using {settings.data_dir}. Stop it, or choose another --data-dir.")
 
 
-def _say_ready(listener: socket.socket) -> None:
+def _say_ready(settings: Settings, listener: socket.socket) -> None:
     host, port = listener.getsockname()[:2]
     url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
     logs.info("ready", url=url)
-    print(f"Wolfsift is ready at {url}", flush=True)
+    pages = f"{url}{settings.root_path}"
+    print(f"Wolfsift is ready at {url}\nOpen {pages}/ in a browser. The API is described at {pages}/docs", flush=True)
