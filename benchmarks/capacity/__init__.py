@@ -1,0 +1,1 @@
+"""How many workers are kept busy, and how many one PostgreSQL carries."""
