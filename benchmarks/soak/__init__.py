@@ -1,0 +1,1 @@
+"""Many jobs, under every fault that the service claims to survive."""
