@@ -1,9 +1,11 @@
 """Other servers on loopback: one that serves tables and receives callbacks, and a proxy."""
 
 import base64
+import os
 import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from unittest.mock import patch
 
 from standardwebhooks import Webhook
 
@@ -26,6 +28,8 @@ class Peer(ThreadingHTTPServer):
         self.routes, self.seen, self.closing = {}, [], threading.Event()
 
     def __enter__(self):
+        self._direct = patch.dict(os.environ, no_proxy="127.0.0.1,localhost")
+        self._direct.start()
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
         return self
 
@@ -33,6 +37,7 @@ class Peer(ThreadingHTTPServer):
         self.closing.set()
         self.shutdown()
         self.server_close()
+        self._direct.stop()
 
     def hang(self, _):
         self.closing.wait()

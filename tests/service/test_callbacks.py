@@ -26,8 +26,7 @@ on_sqlite = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 
 
 @pytest.fixture
-def peer(monkeypatch):
-    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+def peer():
     with Peer() as running:
         yield running
 
@@ -63,7 +62,7 @@ def submit(backend, url=None):
 
 
 def owe(backend, urls, owner="ann"):
-    ids = [schema.new_id() for _ in urls]
+    ids = sorted(schema.new_id() for _ in urls)
     with backend.database.transaction() as sql:
         for work_id, url in zip(ids, urls, strict=True):
             callbacks.register(sql, "job", work_id, owner, Envelope(callback={"url": url, "secret": SECRET}))

@@ -154,7 +154,9 @@ def test_links_are_right_behind_nginx(need, served, tmp_path, upstream_path):
         assert http.put(job.headers["Location"]).headers["Allow"] == "GET, DELETE"
         assert "/ml/docs" in refusal(http.get("/ml/nowhere"), 404)
         for page in ("/ml/", "/ml/nowhere", f"{job.headers['Location']}/report.html"):
-            html = http.get(page, headers={"Accept": "text/html"}, follow_redirects=True).text
+            html = http.get(
+                page, headers={"Accept": "text/html", "Sec-Fetch-Mode": "navigate"}, follow_redirects=True
+            ).text
             links = re.findall(r'(?:href|src|action)="(/[^"]*)"', html)
             assert links
             assert all(link.startswith("/ml/") for link in links), links

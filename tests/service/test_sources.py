@@ -12,8 +12,7 @@ from wolfsift_services.settings import Settings
 
 
 @pytest.fixture
-def peer(monkeypatch):
-    monkeypatch.setenv("NO_PROXY", "127.0.0.1,localhost")
+def peer():
     with Peer() as running:
         yield running
 
