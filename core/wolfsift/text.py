@@ -23,6 +23,10 @@ def figure(value: float) -> str:
     return f"{value:z.3f}" if abs(value) < 1000 else f"{value:,.0f}"
 
 
+def p_value(chance: float) -> str:
+    return "p < 0.001" if chance < 0.001 else f"p = {chance:#.2g}"
+
+
 def joined(phrases: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from datetime import date
 from importlib.resources import files
 from typing import NamedTuple
 
@@ -9,7 +10,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from wolfsift import text as words
-from wolfsift.html import wording
+from wolfsift.html import labels, wording
+from wolfsift.html.downloads import data_url
 from wolfsift_contract.resources import Job, Study
 from wolfsift_contract.results import Report
 from wolfsift_contract.studies import StudyReport
@@ -22,15 +24,17 @@ _pages = Environment(
     lstrip_blocks=True,
     finalize=lambda value: value if isinstance(value, Markup) else words.printable(value),
 )
-_pages.globals.update(wording=wording, count=words.count)
+_pages.globals.update(wording=wording, count=words.count, today=date.today)
 _pages.filters.update(
     figure=words.figure,
-    metric=words.metric_name,
     signed=wording.signed,
     small=wording.small,
+    prose=labels.prose,
+    data_url=data_url,
+    number="{:,}".format,
     percent="{:.0%}".format,
     upper_first=lambda text: text[:1].upper() + text[1:],
-    json_lines=lambda value: json.dumps(value, indent=2).splitlines(),
+    json=lambda value: json.dumps(value, indent=2),
 )
 
 
@@ -40,7 +44,7 @@ class Frame(NamedTuple):
     head: str = ""
     navigation: str = ""
     actions: str = ""
-    """Beside the title."""
+    """Beside the file's name, above the verdict."""
     panel: str = ""
     """After the findings, and before the search's internals."""
     jobs_url: str = ""
@@ -54,10 +58,19 @@ def base_style() -> str:
 
 def render_report(report: Report, job: Job | None = None, frame: Frame | None = None) -> str:
     """`job` gives the page its id and date."""
-    from wolfsift.html import curve_charts, job_charts  # Brings matplotlib, which a progress page does without.
+    # These bring matplotlib, which a progress page and the command line do without.
+    from wolfsift.html import curve_charts, features, job_charts, verdict
 
-    template = _pages.get_template("job.html")
-    return template.render(report=report, work=job, frame=frame, charts=job_charts, curves=curve_charts)
+    return _pages.get_template("job.html").render(
+        report=report,
+        verdict=verdict.of_job(report),
+        enough=verdict.enough(report),
+        work=job,
+        frame=frame,
+        features=features,
+        charts=job_charts,
+        curves=curve_charts,
+    )
 
 
 def render_study(
@@ -67,11 +80,21 @@ def render_study(
     frame: Frame | None = None,
 ) -> str:
     """`names` has the file name of each dataset id. `study` gives the page its id, date and jobs."""
-    from wolfsift.html import study_charts
+    from wolfsift.html import study_charts, study_verdict, verdict
+    from wolfsift.studies import findings
 
     titles = wording.dataset_titles(report, names or {})
-    template = _pages.get_template("study.html")
-    return template.render(report=report, titles=titles, work=study, frame=frame, charts=study_charts)
+    return _pages.get_template("study.html").render(
+        report=report,
+        verdict=study_verdict.of_study(report, titles),
+        titles=titles,
+        jobs={(job.dataset, job.label): job.id for job in study.jobs} if study else {},
+        work=study,
+        frame=frame,
+        findings=findings,
+        doubts_in=verdict.doubts_in,
+        charts=study_charts,
+    )
 
 
 def render_progress(work: Job | Study) -> str:

@@ -1,29 +1,21 @@
 """The charts of a study's report."""
 
-import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import to_hex
 
-from wolfsift.html.canvas import ACCENT, INK, MUTED, chart, labelled_rows, plot_area, whole_numbers
+from wolfsift.html.canvas import ACCENT, INK, MUTED, chart, labelled_rows, line, plot_area, spread, whole_numbers
+from wolfsift.html.labels import shortened
 from wolfsift_contract.studies import Comparison, StudyReport
 
 DATASETS = 20
 """The most that get charts of their own."""
-LINE_STYLES = ("solid", "dashed", "dotted", "dashdot")
-
-
-def line(place: int) -> tuple[str, str]:
-    """The colour and the style of the method at this place in the study's labels."""
-    lap, colour = divmod(place, 10)
-    return to_hex(mpl.colormaps["tab10"](colour)), LINE_STYLES[lap % len(LINE_STYLES)]
 
 
 @chart
 def ranks(comparison: Comparison) -> Axes:
     """Each method's rank on each dataset, and its mean rank"""
     labels = list(comparison.overall)
-    axes = labelled_rows(labels, row=26)
+    axes = labelled_rows(shortened(labels), spread(len(labels)))
     places = np.arange(len(labels))
     each = np.array([[cells[label].rank for label in labels] for cells in comparison.by_dataset.values()])
     # Datasets are set slightly apart, so that equal ranks can be counted.
@@ -39,14 +31,14 @@ def ranks(comparison: Comparison) -> Axes:
 def convergence(report: StudyReport, dataset: str) -> Axes:
     """Each method's mean best fitness so far"""
     by_evaluations = report.equal == "evaluations"
-    axes = plot_area("evaluations" if by_evaluations else "iteration", "fitness")
-    for place, label in enumerate(report.labels):
-        curve = report.curves[dataset][label]
-        if curve.comparable and curve.fitness:
-            steps = np.arange(1, len(curve.fitness) + 1)
-            colour, style = line(place)
-            spent = steps * curve.evaluations / len(steps) if by_evaluations else steps
-            axes.plot(spent, curve.fitness, color=colour, linestyle=style, marker=".", markevery=[-1])
+    curves = report.curves[dataset]
+    key = [(label, line(place)) for place, label in enumerate(report.labels) if curves[label].comparable]
+    axes = plot_area("evaluations" if by_evaluations else "iteration", "fitness", key, left=60)
+    for label, style in key:
+        if fitness := curves[label].fitness:
+            steps = np.arange(1, len(fitness) + 1)
+            spent = steps * curves[label].evaluations / len(steps) if by_evaluations else steps
+            axes.plot(spent, fitness, **style, marker=".", markevery=[-1])
     return axes
 
 
@@ -54,7 +46,7 @@ def convergence(report: StudyReport, dataset: str) -> Axes:
 def sizes(report: StudyReport, dataset: str) -> Axes:
     """Box plots of the number of features that each method kept"""
     samples = [report.sizes[dataset][label] for label in report.labels]
-    axes = labelled_rows(report.labels, row=26)
+    axes = labelled_rows(shortened(report.labels), spread(len(samples)))
     drawn = axes.boxplot(
         samples,
         positions=range(len(samples)),
@@ -69,7 +61,7 @@ def sizes(report: StudyReport, dataset: str) -> Axes:
         whiskerprops={"color": MUTED},
     )
     for place, box in enumerate(drawn["boxes"]):
-        box.set(facecolor=(line(place)[0], 0.45), edgecolor=line(place)[0])
+        box.set(facecolor=(line(place)["color"], 0.45), edgecolor=line(place)["color"])
     axes.xaxis.set_major_locator(whole_numbers())
     axes.set(xlim=(0, 1.05 * max(map(max, samples))), xlabel="features kept")
     return axes

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from wolfsift.html.verdict import NO_SIGNAL, Verdict
+from wolfsift.html.verdict import NO_SIGNAL, NOT_VALIDATED, Verdict, doubts_in
 from wolfsift.studies import findings
 from wolfsift.text import figure, listed, quoted
 from wolfsift_contract.studies import Comparison, StudyReport
@@ -23,9 +23,9 @@ def of_study(report: StudyReport, titles: Mapping[str, str]) -> Verdict:
     notes = [note for note in report.notes if not note.startswith(_REPEATED)]
     barren = findings.without_signal(report)
     if len(barren) == len(report.datasets):
-        text = "On rows that no search saw, no method clearly beats chance, allowing for how many were tried."
         if len(report.labels) == 1:
-            return Verdict("bad", "No signal found", "On rows that no search saw, chance could do as well.", [], notes)
+            return Verdict("bad", "No signal found", ["On held-out rows, chance could do as well."], [], notes)
+        text = ["On rows that no search saw, no method clearly beats chance, allowing for how many were tried."]
         return Verdict("bad", "No signal found, so the order of the methods may be luck", text, [], notes)
 
     comparisons = findings.headlines(report)
@@ -34,16 +34,27 @@ def of_study(report: StudyReport, titles: Mapping[str, str]) -> Verdict:
     if leads[-1].title != title:
         first, second = (report.datasets[next(iter(each.by_dataset))].task for each in comparisons)
         title = f"In {first}, {title}; in {second}, {leads[-1].title}"
-    text = " ".join([_signal(report, [titles[dataset] for dataset in barren]), *(lead.text for lead in leads)])
+    text = [_signal(report, [titles[dataset] for dataset in barren]), *(lead.text for lead in leads)]
+    cautions = _cautions(report, titles)
     if comparisons[0].optimistic:
-        return Verdict("warn", f"Not validated: {title}", text, [], notes)
+        return Verdict("warn", f"Not validated: {title}", text, cautions, notes)
     title = title.replace(_TIE, _TIE.capitalize(), title.startswith(_TIE))
-    return Verdict("good" if all(lead.real for lead in leads) else "plain", title, text, [], notes)
+    return Verdict(
+        "warn" if cautions else "good" if all(lead.real for lead in leads) else "plain", title, text, cautions, notes
+    )
+
+
+def _cautions(report: StudyReport, titles: Mapping[str, str]) -> list[str]:
+    doubted: dict[str, list[str]] = {}
+    for dataset, summary in report.datasets.items():
+        for doubt in dict.fromkeys(doubts_in(summary.notes).values()):
+            doubted.setdefault(doubt, []).append(titles[dataset])
+    return [f"In {listed(where, 5)}, {doubt}. The dataset's notes say why." for doubt, where in doubted.items()]
 
 
 def _signal(report: StudyReport, barren: list[str]) -> str:
     if report.metrics[report.headline].optimistic:
-        return "No rows were held out, so it is not known whether there is signal."
+        return NOT_VALIDATED
     if not all(each.signal for row in report.best.values() for each in row.values()):
         return "The release that ran this study did not record whether there is signal."
     datasets = len(report.datasets)
@@ -78,5 +89,5 @@ def _lead(comparison: Comparison) -> _Lead:
     elif datasets < needed:
         text += f" To tell {len(comparison.overall)} methods apart takes at least {needed} datasets."
     else:
-        text += f" It beats no other method {test}."
+        text += f" No gap to another method is beyond chance, {test}."
     return _Lead(f"{leader} is ahead, but that may be luck", text)

@@ -5,13 +5,14 @@ from typing import Literal, NamedTuple
 
 from wolfsift.html import wording
 from wolfsift.tasks.uncertainty import TAIL
-from wolfsift.text import count, figure, joined, listed, metric_name
+from wolfsift.text import count, figure, joined, listed, metric_name, p_value
 from wolfsift_contract.results import Estimate, Report, SizePoint
 
 NO_SIGNAL = "No signal was found"
 """How the note begins that says what the verdict does."""
+NOT_VALIDATED = "No rows were held out, so it is not known whether there is signal."
 _DOUBTS = {
-    "a column may give it away": re.compile(
+    "a column may leak the answer": re.compile(
         "A column that copies the target|One column nearly gives|A column is filled in|The score rests in part"
     ),
     "the design may be confounded": re.compile("The design is confounded|The columns in adjust all but fix"),
@@ -27,36 +28,45 @@ class Verdict(NamedTuple):
     tone: Literal["good", "warn", "bad", "plain"]
     title: str
     """One sentence, with no full stop."""
-    text: str
+    sentences: list[str]
     """How good, how sure and against what."""
     cautions: list[str]
     """The notes that could overturn it."""
     notes: list[str]
     """The others, but for any that it repeats."""
 
+    @property
+    def text(self) -> str:
+        return " ".join(self.sentences)
+
 
 def of_job(report: Report) -> Verdict:
-    doubts = {note: doubt for note in report.notes for doubt, words in _DOUBTS.items() if words.match(note)}
+    doubts = doubts_in(report.notes)
     notes = [note for note in report.notes if note not in doubts and not note.startswith(NO_SIGNAL)]
     cautions, estimate, size, target = list(doubts), report.validation, len(report.indices), report.dataset.target
     if estimate is None:
-        text = f"No rows were held out, so it is not known whether there is signal. {wording.search_score(report)}"
+        text = [NOT_VALIDATED, wording.search_score(report)]
         notes = [note for note in notes if not note.startswith("Validation was skipped")]
         return Verdict("warn", f"Not validated: {wording.headline(report)}", text, cautions, notes)
 
     if lacks_signal(report):
         features = "selected feature does" if size == 1 else f"{size:,} selected features do"
-        text = f"{_score(report)}. {_why_no_signal(report, estimate)}"
+        text = [f"{_score(report)}.", _why_no_signal(report, estimate)]
         return Verdict("bad", f"No signal found: the {features} not clearly predict {target}", text, cautions, notes)
 
-    score = _score(report) + (f" ({wording.p_value(report.signal.p_value)}{_test(report)})" if report.signal else "")
-    text = " ".join(filter(None, [f"{score}.", _on_ranking(report), _rivals(report, estimate), _fewer(report)]))
+    score = _score(report) + (f" ({p_value(report.signal.p_value)}{_test(report)})" if report.signal else "")
+    text = [*filter(None, [f"{score}.", _on_ranking(report), _rivals(report, estimate), _fewer(report)])]
     if report.signal is None:  # Release 0.1 made no claim of signal.
         return Verdict("warn" if doubts else "plain", wording.headline(report), text, cautions, notes)
     title = f"Signal found: {size:,} of {count(report.dataset.features, 'feature')} predict{'s' * (size == 1)} {target}"
     if doubts:
         return Verdict("warn", f"{title}, but {joined([*dict.fromkeys(doubts.values())])}", text, cautions, notes)
     return Verdict("good", title, text, cautions, notes)
+
+
+def doubts_in(notes: list[str]) -> dict[str, str]:
+    """Each note that puts a score in doubt, with the doubt in a few words."""
+    return {note: doubt for note in notes for doubt, words in _DOUBTS.items() if words.match(note)}
 
 
 def lacks_signal(report: Report) -> bool:
@@ -88,7 +98,7 @@ def _why_no_signal(report: Report, estimate: Estimate) -> str:
     rivals = "chance"
     if latest := estimate.baselines.latest_level:
         rivals = f"both chance and carrying the latest level on, which scores {figure(getattr(latest, report.scoring))}"
-    chance = f"{wording.p_value(report.signal.p_value)}{_test(report)}; signal takes p < {TAIL}"
+    chance = f"{p_value(report.signal.p_value)}{_test(report)}; signal takes p < {TAIL}"
     return f"The predictions do not clearly beat {rivals} ({chance}). {advice}"
 
 
@@ -124,9 +134,9 @@ def _rivals(report: Report, estimate: Estimate) -> str:
 
 
 def _shorter_lists(report: Report) -> list[SizePoint]:
-    """Those with room for the required features."""
+    """Those that keep the required features."""
     assert report.validation
-    required = sum(feature.required for feature in report.ranking)
+    required = max((rank for rank, feature in enumerate(report.ranking, 1) if feature.required), default=0)
     return [point for point in report.validation.by_size if required <= point.size < len(report.indices)]
 
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from wolfsift.text import count, figure, metric_name, quoted
-from wolfsift_contract.explanation import Effect, RankedFeature
+from wolfsift.text import count, figure, listed, metric_name, p_value, quoted
 from wolfsift_contract.results import Gain, Report, Scores, Signal
 from wolfsift_contract.studies import StudyReport
 
@@ -69,10 +68,6 @@ def small(chance: float) -> str:
     return f"{chance:#.2g}" if chance >= 1e-16 else "< 1e-16"
 
 
-def p_value(chance: float) -> str:
-    return "p < 0.001" if chance < 0.001 else f"p = {small(chance)}"
-
-
 def verdict(signal: Signal) -> str:
     return f"{'Signal found' if signal.found else 'No signal found'} ({p_value(signal.p_value)})"
 
@@ -119,35 +114,17 @@ def chance(report: Report) -> float:
     return 2 * share / (1 + share) if report.scoring == "f1" else share
 
 
-def effect(found: Effect, target: str) -> str:
-    """Its direction, in words."""
-    level = "when blank" if found.level == "" else f"at {quoted(found.level or '')}"
-    label, up = quoted(found.label or ""), found.direction == "higher"
-    if found.direction == "none":
-        return "no difference" + f" {level}" * (found.level is not None)
-    return {
-        "standardised_difference": f"{found.direction} in {label}",
-        "correlation": f"{'rises' if up else 'falls'} with {target}",
-        "share_difference": f"{label} {'more' if up else 'less'} common {level}",
-        "mean_difference": f"{target} {found.direction} {level}",
-    }.get(found.measure, found.direction)
+def witnesses(report: Report) -> tuple[int, str]:
+    """How many searches `frequency` is a share of, and what they are. Release 0.1 counted runs and folds together."""
+    folds = len(report.validation.folds) if report.validation else 0
+    return (folds, "folds") if folds and report.version else (len(report.runs) + folds, "searches")
 
 
-def effect_size(found: Effect) -> tuple[str, str]:
-    """The size with its unit, and its interval."""
-    low, high = found.interval
-    if found.measure == "mean_difference":
-        return f"{'+' * (found.size > 0)}{figure(found.size)}", span(found.interval)
-    if found.measure == "share_difference":
-        return f"{100 * found.size:+z.1f} points", f"{100 * low:z.1f} to {100 * high:z.1f}"
-    size = f"r = {found.size:z.2f}" if found.measure == "correlation" else f"{found.size:+z.2f} SD"
-    return size, f"{low:z.2f} to {high:z.2f}"
-
-
-def with_level(feature: RankedFeature) -> str:
-    """A category is charted by its commonest level."""
-    first = feature.effects[0].level if feature.effects else None
-    return feature.name if first is None else f"{feature.name} = {first or 'blank'}"
+def passed_over(report: Report) -> str:
+    """Empty if the answer has every feature that most searches chose."""
+    answer = set(report.indices)
+    names = [each.name for each in report.frequency if each.frequency > 0.5 and each.index not in answer]
+    return f"Most {witnesses(report)[1]} chose these too, but the answer lacks them: {listed(names)}." if names else ""
 
 
 def study_headline(report: StudyReport) -> str:

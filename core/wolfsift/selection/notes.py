@@ -6,7 +6,7 @@ from wolfsift.data.table import Role
 from wolfsift.selection.estimate import Evidence
 from wolfsift.selection.plan import Plan
 from wolfsift.splits.folds import Holdout
-from wolfsift.text import count, figure, metric_name
+from wolfsift.text import count, figure, metric_name, p_value
 from wolfsift_contract.results import Estimate
 
 NAMED_CLASSES = 10
@@ -28,7 +28,7 @@ def on_estimate(plan: Plan, size: int, evidence: Evidence, estimate: Estimate) -
         rival = "chance, or carrying the latest level on," if plan.forward else "chance"
         yield (
             f"No signal was found: on held-out rows the selected features do no better than {rival} could "
-            f"(p = {evidence.signal.p_value:.2g}). Do not rely on them."
+            f"({p_value(evidence.signal.p_value)}). Do not rely on them."
         )
     yield from _on_adjustment(plan, evidence)
     metric = plan.spec.fitness.scoring
