@@ -3,16 +3,20 @@
 import builtins
 import io
 import os
+import re
 import sqlite3
 import tempfile
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+import httpx
 import pytest
 from alembic import command, config
 from sqlalchemy import inspect
 
+from tests.service.peers import Nginx
 from tests.support.wolfsift import Part
+from tests.support.work import accepted, table, upload
 from wolfsift import InvalidInput
 from wolfsift_services.database import REVISION, Database
 from wolfsift_services.settings import Settings
@@ -120,3 +124,18 @@ def test_the_command_ends_with_the_cause(redis, tmp_path):
     finally:
         part.kill()
     assert "WOLFSIFT_REDIS_URL cannot be used: DB index is out of range" in " ".join(part.output().split())
+
+
+def test_the_documented_proxy_passes_a_large_upload(need, service, tmp_path):
+    need("nginx")
+    page = (Path(__file__).parents[2] / "docs" / "deployment.md").read_text()
+    directives = re.search(r"(?s)```nginx.*?proxy_pass http://127.0.0.1:8000(.*);.*?\n}\n```", page)[1]
+    with Nginx(tmp_path, "/", service.url + directives) as proxy, httpx.Client(trust_env=False, timeout=120) as http:
+        assert len(content := table(seed=903, features=3000)) > 2**20
+        assert accepted(upload(http, f"{proxy.url}/datasets", content))["features"] == 3000
+
+
+def test_the_longest_wait_has_a_bucket(service):
+    with service.client() as http:
+        http.get("/jobs")
+        assert re.search(r'wolfsift_request_seconds_bucket\{[^}]*le="300.0"', http.get("/metrics").text)
