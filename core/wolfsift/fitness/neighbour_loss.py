@@ -31,6 +31,7 @@ SLOPE_ROWS = 512
 RANK_STEP = 0.15
 """The share of a subset that is ranked at each step of its backward elimination."""
 _UNFLIPPED = np.array([NO_FLIP])
+Slopes = Callable[[Bools, Ints | None], Floats]
 
 
 class NeighbourLoss(Objective):
@@ -86,8 +87,9 @@ class NeighbourLoss(Objective):
             dropped += least_missed.tolist()
         return np.array([*kept, *reversed(dropped)])
 
-    def slopes_along(self, features: Ints) -> Callable[[Bools], Floats]:
-        """A function from a mask to how fast the cost rises with the weight of each of `features`."""
+    def slopes_along(self, features: Ints) -> Slopes:
+        """A function from a mask to how fast the cost rises with the weight of each of `features`, or of those at
+        some ascending places among them."""
         kernel, part = self._kernel, self.encoded.only(features)
         values = np.zeros((len(part.columns), kernel.blocks * LANES), np.float32)
         values[:, : part.rows] = part.columns[:, kernel.order]
@@ -96,7 +98,7 @@ class NeighbourLoss(Objective):
         per_variance = part.variances.mean() / np.maximum(part.variances, 1e-30)
         prices = self.prices[features]
 
-        def slopes(mask: Bools) -> Floats:
+        def slopes(mask: Bools, places: Ints | None) -> Floats:
             self.checkpoint()
             blocks, rows = np.arange(kernel.blocks), slice(None)
             if part.rows > SLOPE_ROWS:
@@ -112,8 +114,10 @@ class NeighbourLoss(Objective):
             relief = self._task.soft_relief(votes, labels)
             pulls *= weights * relief / (GOOD_ENOUGH + self._task.soft_losses(votes, labels) @ weights)
             # The sum of pull x (own - other)^2, expanded. The own^2 term drops out, as a row's pulls sum to 0.
-            by_column = squares @ pulls.sum(1) - 2 * np.einsum("cr,cr->c", values @ pulls, values[:, rows])
-            return part.per_feature(by_column) * per_variance + prices
+            wanted, columns = (slice(None),) * 2 if places is None else (places, part.columns_of(places))
+            own = values[columns]
+            by_column = squares[columns] @ pulls.sum(1) - 2 * np.einsum("cr,cr->c", own @ pulls, own[:, rows])
+            return part.per_feature(by_column, places) * per_variance[wanted] + prices[wanted]
 
         return slopes
 

@@ -1,4 +1,4 @@
-"""A vector of float32 lanes for numba kernels.
+"""A vector of float lanes for numba kernels: float32, unless it is loaded from an array of float64.
 
 numba does not vectorise a running top-k by itself. These wrappers emit LLVM's portable vector operations,
 so the kernels stay in Python and run on any processor. No result depends on the number of lanes.
@@ -26,22 +26,22 @@ LANES = 16 if "+avx512f" in _FEATURES else 8
 Lanes = Any
 """In annotations, a vector of LANES floats. It exists only inside compiled code."""
 
-_VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _INDEX = ir.IntType(32)
 
 
 class _LanesType(types.Type):
-    def __init__(self) -> None:
-        super().__init__(name="Lanes")
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = dtype
+        super().__init__(name=f"Lanes({dtype})")
 
 
-_lanes = _LanesType()
+_lanes = _LanesType(types.float32)
 
 
 @register_model(_LanesType)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, _VECTOR)
+        super().__init__(manager, numba_type, ir.VectorType(manager.lookup(numba_type.dtype).get_value_type(), LANES))
 
 
 def padded(count: int) -> int:
@@ -62,7 +62,7 @@ def _address(context: Any, builder: Any, array_type: Any, array: Any, offset: An
 
 
 def _as_vector(builder: Any, address: Any) -> Any:
-    return builder.bitcast(address, _VECTOR.as_pointer())
+    return builder.bitcast(address, ir.VectorType(address.type.pointee, LANES).as_pointer())
 
 
 def _shuffle(builder: Any, first: Any, second: Any, picks: list[int]) -> Any:
@@ -70,7 +70,7 @@ def _shuffle(builder: Any, first: Any, second: Any, picks: list[int]) -> Any:
 
 
 def _repeat(builder: Any, value: Any) -> Any:
-    first = builder.insert_element(ir.Constant(_VECTOR, ir.Undefined), value, _INDEX(0))
+    first = builder.insert_element(ir.Constant(ir.VectorType(value.type, LANES), ir.Undefined), value, _INDEX(0))
     return _shuffle(builder, first, first, [0] * LANES)
 
 
@@ -87,7 +87,7 @@ def load(typing: Any, array: Any, offset: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.load(_as_vector(builder, _address(context, builder, array, *args)), align=4)
 
-    return _lanes(array, types.intp), emit
+    return _LanesType(array.dtype)(array, types.intp), emit
 
 
 @intrinsic
@@ -97,7 +97,7 @@ def broadcast(typing: Any, array: Any, offset: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return _repeat(builder, builder.load(_address(context, builder, array, *args)))
 
-    return _lanes(array, types.intp), emit
+    return _LanesType(array.dtype)(array, types.intp), emit
 
 
 @intrinsic
@@ -105,7 +105,7 @@ def store(typing: Any, array: Any, offset: Any, vector: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         builder.store(args[2], _as_vector(builder, _address(context, builder, array, *args[:2])), align=4)
 
-    return types.void(array, types.intp, _lanes), emit
+    return types.void(array, types.intp, _LanesType(array.dtype)), emit
 
 
 @intrinsic
@@ -133,10 +133,10 @@ def transpose(typing: Any, array: Any, source: Any, target: Any) -> Any:
 @intrinsic
 def multiply_add(typing: Any, first: Any, second: Any, addend: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        kind = ir.FunctionType(_VECTOR, [_VECTOR] * 3)
-        return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.fmuladd.v{LANES}f32"), args)
+        kind, name = ir.FunctionType(args[0].type, [args[0].type] * 3), f"llvm.fmuladd.v{LANES}f{first.dtype.bitwidth}"
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
 
-    return _lanes(_lanes, _lanes, _lanes), emit
+    return first(first, first, first), emit
 
 
 def _chooser(comparison: str) -> Any:
@@ -180,11 +180,11 @@ def pack_flags(typing: Any, flags: Any, offset: Any) -> Any:
 def _define(python_operator: Callable[[Any, Any], Any], instruction: str) -> None:
     @intrinsic
     def apply(typing: Any, left: Any, right: Any) -> Any:
-        return _lanes(_lanes, _lanes), lambda context, builder, _, args: getattr(builder, instruction)(*args)
+        return left(left, left), lambda context, builder, _, args: getattr(builder, instruction)(*args)
 
     @overload(python_operator)
     def _on_lanes(left, right):  # type: ignore[no-untyped-def]  # numba compares this signature with the lambda's
-        return (lambda left, right: apply(left, right)) if left == right == _lanes else None
+        return (lambda left, right: apply(left, right)) if isinstance(left, _LanesType) and left == right else None
 
 
 _define(operator.add, "fadd")

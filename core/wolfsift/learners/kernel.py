@@ -23,7 +23,10 @@ EXACTING = ((0.25, 1e-7), (0.25, 1e-5), (0.25, 1e-3), (1, 1e-3))
 MOST_COLUMNS = 2000
 """In more dimensions all rows are about equally far apart, and ridge regression does the same for less."""
 REHEARSAL, FITTING = (1000, 1e8), (2000, 4e9)
-"""Beyond the first number of rows only some are anchors, as in Nyström's method: rows x anchors² is the second."""
+"""Beyond the first number of rows only some are anchors, as in Nyström's method: rows x anchors² is at most the second."""
+ANCHORS, EXACT_ROWS = 100, 400
+"""Anchors must cover the rows' space, so few columns need few: this many times the root of columns x outputs, and of
+the rate if it is above 1. Under twice that, or under the second number, every row is an anchor."""
 FAINTEST = -20
 """The least exponent, which keeps products clear of the slow subnormal numbers."""
 
@@ -58,31 +61,35 @@ class KernelRidge(Kind):
         return [{"rate": rate, "penalty": penalty / rows} for rate, penalty in pairs]
 
     def fit(self, lesson: Lesson, **settings: float) -> Trained:
-        problem = _Problem(lesson, *FITTING)
+        problem = _Problem(lesson, [settings], *FITTING)
         rate = settings["rate"] / (2 * lesson.variance)
         (weights,) = problem.solve(rate, [settings["penalty"]])
         return Gaussian(problem.anchors, np.ascontiguousarray(weights.T, float), rate)
 
     def rehearse(self, lesson: Lesson, test: Singles, settings: list[Settings]) -> Floats:
-        problem, grades = _Problem(lesson, *REHEARSAL), list[Floats]()
+        problem, grades = _Problem(lesson, settings, *REHEARSAL), list[Floats]()
         distances = problem.distances(test)
         for rate, alike in groupby(settings, lambda each: each["rate"] / (2 * lesson.variance)):
             closeness = _closeness(distances, rate)
-            grades += [closeness @ weights for weights in problem.solve(rate, [each["penalty"] for each in alike])]
+            solved = problem.solve(rate, [each["penalty"] for each in alike])
+            grades += [closeness @ weights.astype(closeness.dtype) for weights in solved]
         return np.array(grades, float)
 
 
 class _Problem:
-    def __init__(self, lesson: Lesson, most_rows: int, work: float) -> None:
+    def __init__(self, lesson: Lesson, settings: list[Settings], most_rows: int, work: float) -> None:
         self._lesson, rows = lesson, len(lesson.labels)
+        exacting = min(each["penalty"] for each in settings) * rows < PENALTIES[0] / 2
+        detail = len(lesson.columns) * max(1, lesson.task.slots - 1) * max(1, *(each["rate"] for each in settings))
+        enough = rows if exacting else int(ANCHORS * math.sqrt(detail))
         self._chosen = None
-        if rows > most_rows:
-            count = min(rows, max(100, int(math.sqrt(work / rows))))
+        if rows > min(most_rows, max(EXACT_ROWS, 2 * enough)):
+            count = min(rows, enough, max(ANCHORS, int(math.sqrt(work / rows))))
             # The heavier rows are the likelier anchors, so that a rare class has some.
             draws = np.random.default_rng(0).exponential(size=rows) / np.maximum(lesson.weights, 1e-9)
             self._chosen = np.sort(draws.argsort()[:count])
         self.anchors = lesson.columns if self._chosen is None else lesson.columns.take(self._chosen, axis=1)
-        self._precision: Any = np.float64 if lesson.task.averages else np.float32
+        self._precision: Any = np.float64 if exacting else np.float32
         self._distances = self.distances(lesson.columns)
 
     def distances(self, columns: Singles) -> Floats:
@@ -92,26 +99,29 @@ class _Problem:
         """Anchors x slots, for each penalty."""
         lesson, closeness = self._lesson, _closeness(self._distances, rate)
         roots = np.sqrt(lesson.weights).astype(self._precision)[:, None]
-        targets = (lesson.targets * roots).astype(self._precision)
         if self._chosen is None:
-            gram = closeness * roots * roots.T
             for penalty in penalties:
-                system = gram.copy()
-                system.flat[:: len(system) + 1] += penalty * len(roots)
-                yield _solve(system, targets) * roots
+                # Weighing a row is dividing its penalty, which spares a pass over the matrix.
+                yield _solve(closeness, penalty * len(roots) / np.maximum(lesson.weights, 1e-9), lesson.targets)
             return
-        weighted = np.multiply(closeness, roots, dtype=float)
-        gram, pulls = weighted.T @ weighted, weighted.T @ targets
-        roughness = closeness[self._chosen] + 1e-3 * np.eye(len(gram))
+        roughness = closeness[self._chosen] + 1e-3 * np.eye(len(self._chosen))
+        # The means are most of each product. Kept apart, they leave single precision enough for the rest.
+        means = np.square(roots[:, 0]) @ closeness / len(roots)
+        closeness -= means
+        closeness *= roots
+        gram = (closeness.T @ closeness).astype(float)
+        pulls = closeness.T @ (lesson.targets * roots).astype(self._precision)
+        # About twice what rounding can take from an eigenvalue.
+        rounding = 4 * np.finfo(self._precision).eps * np.trace(gram) / math.sqrt(len(gram))
+        gram += np.outer(means.astype(float) * len(roots), means)
         for penalty in penalties:
-            yield _solve(gram + penalty * len(roots) * roughness, pulls)
+            yield _solve(gram + penalty * len(roots) * roughness, rounding + 1e-30, pulls)
 
 
 def _distances(columns: Floats, anchors: Floats) -> Floats:
-    distances = (columns.T * -2) @ anchors
-    distances += np.einsum("cr,cr->r", columns, columns)[:, None]
-    distances += np.einsum("cr,cr->r", anchors, anchors)
-    return np.maximum(distances, 0, out=distances)
+    """|a|² + |b|² - 2ab, in one product. Rounding may leave one a little under 0."""
+    lengths, own = (np.einsum("cr,cr->r", each, each) for each in (columns, anchors))
+    return np.vstack([columns, lengths, np.ones_like(lengths)]).T @ np.vstack([-2 * anchors, np.ones_like(own), own])
 
 
 def _closeness(distances: Floats, rate: float) -> Floats:
@@ -119,7 +129,12 @@ def _closeness(distances: Floats, rate: float) -> Floats:
     return np.exp(np.maximum(exponents, FAINTEST, out=exponents), out=exponents)
 
 
-def _solve(system: Floats, targets: Floats) -> Floats:
-    """By Cholesky's method. A system that rounding has left singular gives a model that knows nothing."""
-    _, solution, failed = get_lapack_funcs("posv", (system,))(system.T, targets, overwrite_a=True)
-    return np.zeros(targets.shape) if failed else solution
+def _solve(system: Floats, diagonal: Floats | float, targets: Floats) -> Floats:
+    """With the diagonal added, by Cholesky's method. If rounding has left that singular, with a larger one."""
+    for firmness in (1, 10, 1e3, 1e6):
+        firmer = system.copy()
+        firmer.flat[:: len(firmer) + 1] += firmness * diagonal
+        _, solution, failed = get_lapack_funcs("posv", (firmer,))(firmer.T, targets, lower=True, overwrite_a=True)
+        if not failed:
+            return solution
+    return np.zeros(targets.shape)

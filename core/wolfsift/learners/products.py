@@ -3,7 +3,11 @@
 import numpy as np
 
 from wolfsift.arrays import Floats, Singles
-from wolfsift.kernels.products import add_products, add_squared_gaps
+from wolfsift.kernels.lanes import LANES
+from wolfsift.kernels.products import ANCHORS_AT_ONCE, add_products, add_squared_gaps
+
+COLUMNS_AT_ONCE = 96
+"""So that a vector of rows stays in the first-level cache while the anchors pass."""
 
 
 def product(weights: Floats | Singles, columns: Floats | Singles) -> Floats:
@@ -19,9 +23,19 @@ def squared_distances(anchors: Floats | Singles, columns: Floats | Singles) -> F
     """Anchors x rows, from columns x anchors and columns x rows."""
     if len(anchors) != len(columns):
         raise ValueError(f"{anchors.shape} anchors do not fit {len(columns)} columns")
-    sums = np.zeros((anchors.shape[1], columns.shape[1]))
-    add_squared_gaps(_plain(anchors), _plain(columns), sums)
-    return sums
+    wide_anchors, wide_columns = _widened(anchors, ANCHORS_AT_ONCE), _widened(columns, LANES)
+    sums = np.zeros((wide_anchors.shape[1], wide_columns.shape[1]))
+    for start in range(0, len(columns), COLUMNS_AT_ONCE):
+        some = slice(start, start + COLUMNS_AT_ONCE)
+        add_squared_gaps(wide_anchors[some], wide_columns[some], sums)
+    return sums[: anchors.shape[1], : columns.shape[1]]
+
+
+def _widened(array: Floats | Singles, step: int) -> Floats:
+    """With zeros, to a whole number of steps."""
+    wide = np.zeros((len(array), -(-array.shape[1] // step) * step))
+    wide[:, : array.shape[1]] = array
+    return wide
 
 
 def _plain(array: Floats | Singles) -> Floats:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.linalg.lapack import dgtsv, get_lapack_funcs
 
 from wolfsift.arrays import Floats, Singles
 from wolfsift.learners.base import Trained
@@ -42,29 +43,27 @@ class LeastSquares:
 
     @cached_property
     def gram(self) -> Floats:
-        return (self.columns.T @ self.columns if self.wide else self.columns @ self.columns.T).astype(float)
-
-    @cached_property
-    def _spectrum(self) -> tuple[Floats, Floats]:
-        values, vectors = np.linalg.eigh(self.gram)
-        return np.maximum(values, 0), vectors
+        return self.columns.T @ self.columns if self.wide else self.columns @ self.columns.T
 
     def weights(self, penalty: float) -> Floats:
         """Columns x slots."""
-        system = self.gram + self._floor(penalty) * np.eye(len(self.gram))
+        system = self.gram.astype(float)
+        system.flat[:: len(system) + 1] += self._floor(penalty)
         if self.wide:
             return self.columns @ np.linalg.solve(system, self.targets).astype(self.columns.dtype)
         return np.linalg.solve(system, self.columns @ self.targets)
 
     def grades(self, test: Singles, penalties: Floats) -> Floats:
-        values, vectors = self._spectrum
+        """Penalties x test rows x slots."""
         rows, targets = (test - self.centres[:, None]).T, self.targets
-        rows, targets = (rows @ self.columns, targets) if self.wide else (rows, self.columns @ targets)
-        return rows @ vectors @ (vectors.T @ targets / (values + self._floor(penalties)[:, None])[..., None])
+        solved = _solve_shifted(self.gram, self._floor(penalties), targets if self.wide else self.columns @ targets)
+        graded = np.linalg.multi_dot([rows, self.columns, solved]) if self.wide else rows @ solved
+        return np.ascontiguousarray(graded.reshape(len(rows), len(penalties), -1).swapaxes(0, 1), float)
 
     def leave_one_out(self, penalties: Floats) -> Floats:
         """The squared error under each penalty, in closed form."""
-        values, vectors = self._spectrum
+        values, vectors = np.linalg.eigh(self.gram.astype(float))
+        values = np.maximum(values, 0)
         if not self.wide:
             vectors = self.columns.T @ (vectors / np.sqrt(np.maximum(values, 1e-9)))
         kept = values / (values + self._floor(penalties)[:, None])
@@ -75,7 +74,31 @@ class LeastSquares:
 
     def _floor(self, penalties: Floats | float) -> Floats:
         """No smaller than the rounding in the products."""
-        return np.maximum(penalties, np.finfo(self.columns.dtype).eps * np.trace(self.gram) + 1e-30)
+        return np.maximum(penalties, float(np.finfo(self.columns.dtype).eps * np.trace(self.gram)) + 1e-30)
+
+
+def _solve_shifted(system: Floats, shifts: Floats, targets: Floats) -> Floats:
+    """Rows x (shifts x slots): the solutions with each shift on the diagonal.
+
+    One reduction to tridiagonal form serves them all, at a fraction of the cost of eigenvectors.
+    """
+    size = len(system)
+    if size == 1:
+        return (targets / (system + shifts[:, None])).reshape(1, -1)
+    reduce, reflect = get_lapack_funcs(("sytrd", "ormqr"), (system,))
+    reflectors, diagonal, beside, scales, _ = reduce(system.T, lower=True, lwork=32 * size)
+    reflectors = np.asfortranarray(reflectors[1:, :-1])
+
+    def turned(vectors: Floats, way: str) -> Floats:
+        vectors = vectors.astype(system.dtype)
+        vectors[1:] = reflect("L", way, reflectors, scales, vectors[1:], 32 * vectors.shape[1] + 8192)[0]
+        return vectors
+
+    # The shifted systems stand one after another along the diagonal of one.
+    beside = np.tile(np.append(beside, 0.0), len(shifts))[:-1]
+    stacked = np.tile(turned(targets, "T"), (len(shifts), 1))
+    solved = dgtsv(beside, (diagonal + shifts[:, None]).ravel(), beside, stacked)[3]
+    return turned(solved.reshape(len(shifts), size, -1).swapaxes(0, 1).reshape(size, -1), "N")
 
 
 class Ridge(Kind):

@@ -1,6 +1,7 @@
 """Boosted trees, kept as plain arrays."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from wolfsift.arrays import Floats, Ints, Singles
 from wolfsift.kernels.binning import BIN_ROWS, bin_columns
 from wolfsift.kernels.growing import Sapling, grow_tree
-from wolfsift.kernels.trees import add_leaves
+from wolfsift.kernels.forest import add_leaves
 from wolfsift.learners.base import Trained
 from wolfsift.learners.calibration import softmax
 from wolfsift.learners.lesson import Kind, Lesson, Settings
@@ -67,9 +68,20 @@ class Trees(Trained):
         )
 
     def grade(self, columns: Singles) -> Floats:
-        sums, plain = np.tile(self.start, (columns.shape[1], 1)), np.require(columns, np.float32, ["C", "A", "W"])
-        add_leaves(plain, self.roots, self.slots, self.splits, self.children, self.values, sums)
-        return (softmax(sums) if self.odds else sums) - self.mean
+        rows, plain = columns.shape[1], np.require(columns, np.float32, ["C", "A", "W"])
+        sums, (names, children) = np.repeat(self.start[:, None], rows, axis=1), self._links
+        scratch, leaves = np.empty((2, rows), np.int64), self.values[:, None]
+        for slot in np.unique(self.slots).tolist():
+            roots = names[self.roots[self.slots == slot]]
+            add_leaves(roots, self.splits, self.values, children, leaves, plain, scratch, sums[slot : slot + 1])
+        return (softmax(sums.T.copy()) if self.odds else sums.T) - self.mean
+
+    @cached_property
+    def _links(self) -> tuple[Ints, Ints]:
+        """Each node's name and its children's, as the kernel takes them: a leaf's is ~its number."""
+        numbers, inner = np.arange(len(self.splits)), self.splits >= 0
+        names = np.where(inner, numbers, ~numbers)
+        return names, names[self.children * inner[:, None]]
 
 
 class Boosting(Kind):

@@ -15,6 +15,7 @@ HALVED = 400
 """Elimination drops half of the features at a time down to this many, and then a fifth."""
 CAUTION, FIRMEST = 30, 2
 """Choosing overfits more than fitting does. It takes this many times the best penalty, up to FIRMEST x the rows."""
+TUNING_ROWS = 400
 FORWARD_POOL, FORWARD_STEPS = 400, 30
 
 
@@ -27,15 +28,15 @@ def linear_order(
     if rows > SOLVED / 2:
         kept = max(1, int(widths[order].cumsum().searchsorted(SOLVED * (1 + (rows < SOLVED)), "right")))
 
-    def squares_of(features: Ints) -> LeastSquares:
+    def lesson_of(features: Ints) -> Lesson:
         checkpoint()
-        return LeastSquares(lesson.on(lesson.columns[encoded.columns_of(features)]))
+        return lesson.on(lesson.columns[encoded.columns_of(features)])
 
     penalty = None
     while kept > max(1, fixed):
         features = np.sort(order[:kept])
-        squares = squares_of(features)
-        penalty = penalty or _penalty(squares)
+        squares = LeastSquares(lesson_of(features))
+        penalty = penalty or _penalty(squares, lesson_of(features))
         used = np.square(squares.weights(penalty)).sum(1) * np.einsum("cr,cr->c", squares.columns, squares.columns)
         # The floor is what luck gives, and keeps a feature that matters only beside another.
         scores = encoded.per_feature(used, features) * (alone[features] + 1 / rows)
@@ -45,17 +46,20 @@ def linear_order(
     pool = order[: widths[order].cumsum().searchsorted(FORWARD_POOL, "right")]
     if penalty and len(pool) > fixed + 1:
         # Forward selection is better at avoiding repeats, and blind to two features that matter only together.
-        squares, steps = squares_of(pool), min(len(pool), fixed + FORWARD_STEPS)
+        squares, steps = LeastSquares(lesson_of(pool)), min(len(pool), fixed + FORWARD_STEPS)
         walks = [_walk(squares, widths[pool], penalty, steps, forced) for forced in (fixed, steps)]
         places = max(walks, key=lambda walk: walk[1])[0]
         order[: len(pool)] = np.append(pool[places], np.delete(pool, places))
     return order
 
 
-def _penalty(squares: LeastSquares) -> float:
+def _penalty(squares: LeastSquares, lesson: Lesson) -> float:
     """Fixed before any feature goes, since leave-one-out flatters a subset that was chosen on the same rows."""
     columns, rows = squares.columns.shape
     variance = float(np.trace(squares.gram)) / rows or 1.0
+    if min(columns, rows) > TUNING_ROWS:
+        # The best penalty is the ratio of noise to signal, which fewer rows show too.
+        squares = LeastSquares(lesson.take(np.linspace(0, rows - 1, TUNING_ROWS).astype(np.int64)))
     best = PENALTIES[squares.leave_one_out(PENALTIES * variance).argmin()] * variance
     firmest = FIRMEST * rows * variance / columns
     # With far more columns than rows the best may be no penalty at all, which would not do for fewer columns.

@@ -27,9 +27,9 @@ def pursue(auto: Auto, run: Run, chooser: Chooser) -> Steps:
     yield from _start(auto, run, chooser, required if alone else None)
     if len(required) == run.cap:
         return
-    first, usual_lead = chooser.encoded.task.either(
-        ("neighbours", LEAD * np.clip(3 - 2 * chooser.encoded.rows / FEW_ROWS, 0, 1)), ("linear", 0.0)
-    )
+    usual_lead = chooser.encoded.task.either(LEAD * np.clip(3 - 2 * chooser.encoded.rows / FEW_ROWS, 0, 1), 0.0)
+    # Without a claim the hunt, which costs most, goes where one inner fold may show it to be hopeless.
+    first = "neighbours" if usual_lead else "linear"
     trails = [TRAILS[name](auto, run, chooser) for name in sorted(auto.trails, key=lambda name: name != first)]
     trails = [trail for trail in trails if trail.is_open()]
     start = chooser.leader

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wolfsift.arrays import Bools, Floats, Ints
-from wolfsift.fitness.neighbour_loss import NeighbourLoss
+from wolfsift.fitness.neighbour_loss import NeighbourLoss, Slopes
 from wolfsift.fitness.predictor import flipped
 from wolfsift.fitness.screen import interacting_pairs
 from wolfsift.optimizers.base import FlipGains, Probes, Request, Run
@@ -50,7 +50,7 @@ class Tracker:
         self._required, self._part = run.required[self._pool], encoded.only(self._pool)
         # A gain is more believable from a feature that also stands out alone. Below the level of luck all are equal.
         self._trust = np.sqrt(loss.merits[self._pool] + loss.luck)
-        self._slopes = loss.slopes_along(self._pool) if gradient else lambda _: run.rng.normal(size=len(self._pool))
+        self._slopes = loss.slopes_along(self._pool) if gradient else _random_slopes(run.rng, len(self._pool))
         self._copies: dict[int, Ints] = {}
 
     def start(self) -> Chase:
@@ -63,7 +63,7 @@ class Tracker:
 
     def step(self, wolf: Wolf) -> Chase:
         """A better subset that adds or drops a few features, or `wolf` itself if none is found."""
-        pool, kept, slopes = self._pool, wolf.mask[self._pool], self._slopes(wolf.mask)
+        pool, kept, slopes = self._pool, wolf.mask[self._pool], self._slopes(wolf.mask, None)
         size = int(np.count_nonzero(kept))
         room = self._run.cap - size
         is_open = self._open(kept) & (room > 0)
@@ -105,7 +105,8 @@ class Tracker:
         while not masks or len(places) > self._run.least:
             mask = np.zeros(self._run.features, bool)
             mask[self._pool[places]] = True
-            steepest_first = places[self._slopes(mask)[places].argsort(kind="stable")]
+            places = np.sort(places)
+            steepest_first = places[self._slopes(mask, places).argsort(kind="stable")]
             places = steepest_first[: max(self._run.least, int(SURVIVING_SHARE * len(places)))]
             if len(places) <= min(max(largest, self._run.least), self._run.cap):
                 masks.append(self.subset_of(self._pool[places]))
@@ -147,6 +148,10 @@ class Tracker:
                 chosen.append(place)
                 blocked.update(self._copies_of(place).tolist())
         return np.array(chosen, np.int64)
+
+
+def _random_slopes(rng: np.random.Generator, count: int) -> Slopes:
+    return lambda _, places: rng.normal(size=count)[slice(None) if places is None else places]
 
 
 def _best_of(masks: Bools) -> Chase:
