@@ -43,10 +43,14 @@ class Blend(Trained):
             tames = KINDS[name].tames(train.task)
             own = {key: value for key, value in settings.items() if key != "weight"}
             fitted.append(
-                Member(KINDS[name].fit(lesson.on(tamed) if tames else lesson, **own), settings["weight"], tames)
+                Member(
+                    KINDS[name].fit(Lesson(tamed, lesson.answers) if tames else lesson, **own),
+                    settings["weight"],
+                    tames,
+                )
             )
         reach = float(_lengths(train.columns).max()) if train.task.averages else 0
-        return cls(tamer, tuple(fitted), lesson.mean, reach or FAR)
+        return cls(tamer, tuple(fitted), lesson.answers.mean, reach or FAR)
 
     @property
     def holds_rows(self) -> bool:
@@ -83,4 +87,4 @@ class Named(Kind):
 
     def fit(self, lesson: Lesson, **settings: float) -> Trained:
         starts = np.arange(len(lesson.columns) + 1)
-        return self._learner(Encoded(lesson.columns, starts, lesson.labels, lesson.task, None))
+        return self._learner(Encoded(lesson.columns, starts, lesson.answers.labels, lesson.answers.task, None))

@@ -15,7 +15,7 @@ from wolfsift.learners.lesson import Kind, Lesson, Settings
 from wolfsift.learners.products import product, squared_distances
 from wolfsift.tasks import Task
 
-RATES = (0.25, 1, 3)
+RATES = (1, 0.25, 3)
 """How fast a row's influence falls, per mean squared distance between rows."""
 PENALTIES = (0.03, 0.3, 3)
 EXACTING = ((0.25, 1e-7), (0.25, 1e-5), (0.25, 1e-3), (1, 1e-3))
@@ -49,6 +49,7 @@ class Gaussian(Trained):
 
 class KernelRidge(Kind):
     name = "kernel_ridge"
+    telling = len(PENALTIES)
 
     def suits(self, rows: int, columns: int, task: Task) -> bool:
         return columns <= MOST_COLUMNS
@@ -57,7 +58,8 @@ class KernelRidge(Kind):
         return True
 
     def settings(self, rows: int, task: Task) -> list[Settings]:
-        pairs = sorted([*((rate, penalty) for rate in RATES for penalty in PENALTIES), *EXACTING * task.averages])
+        pairs = [*((rate, penalty) for rate in RATES for penalty in PENALTIES), *EXACTING * task.averages]
+        pairs.sort(key=lambda pair: RATES.index(pair[0]))
         return [{"rate": rate, "penalty": penalty / rows} for rate, penalty in pairs]
 
     def fit(self, lesson: Lesson, **settings: float) -> Trained:
@@ -78,15 +80,17 @@ class KernelRidge(Kind):
 
 class _Problem:
     def __init__(self, lesson: Lesson, settings: list[Settings], most_rows: int, work: float) -> None:
-        self._lesson, rows = lesson, len(lesson.labels)
+        self._lesson, rows = lesson, lesson.rows
         exacting = min(each["penalty"] for each in settings) * rows < PENALTIES[0] / 2
-        detail = len(lesson.columns) * max(1, lesson.task.slots - 1) * max(1, *(each["rate"] for each in settings))
+        detail = (
+            len(lesson.columns) * max(1, lesson.answers.task.slots - 1) * max(1, *(each["rate"] for each in settings))
+        )
         enough = rows if exacting else int(ANCHORS * math.sqrt(detail))
         self._chosen = None
         if rows > min(most_rows, max(EXACT_ROWS, 2 * enough)):
             count = min(rows, enough, max(ANCHORS, int(math.sqrt(work / rows))))
             # The heavier rows are the likelier anchors, so that a rare class has some.
-            draws = np.random.default_rng(0).exponential(size=rows) / np.maximum(lesson.weights, 1e-9)
+            draws = np.random.default_rng(0).exponential(size=rows) / np.maximum(lesson.answers.weights, 1e-9)
             self._chosen = np.sort(draws.argsort()[:count])
         self.anchors = lesson.columns if self._chosen is None else lesson.columns.take(self._chosen, axis=1)
         self._precision: Any = np.float64 if exacting else np.float32
@@ -98,11 +102,13 @@ class _Problem:
     def solve(self, rate: float, penalties: list[float]) -> Iterator[Floats]:
         """Anchors x slots, for each penalty."""
         lesson, closeness = self._lesson, _closeness(self._distances, rate)
-        roots = np.sqrt(lesson.weights).astype(self._precision)[:, None]
+        roots = np.sqrt(lesson.answers.weights).astype(self._precision)[:, None]
         if self._chosen is None:
             for penalty in penalties:
                 # Weighing a row is dividing its penalty, which spares a pass over the matrix.
-                yield _solve(closeness, penalty * len(roots) / np.maximum(lesson.weights, 1e-9), lesson.targets)
+                yield _solve(
+                    closeness, penalty * len(roots) / np.maximum(lesson.answers.weights, 1e-9), lesson.answers.targets
+                )
             return
         roughness = closeness[self._chosen] + 1e-3 * np.eye(len(self._chosen))
         # The means are most of each product. Kept apart, they leave single precision enough for the rest.
@@ -110,7 +116,7 @@ class _Problem:
         closeness -= means
         closeness *= roots
         gram = (closeness.T @ closeness).astype(float)
-        pulls = closeness.T @ (lesson.targets * roots).astype(self._precision)
+        pulls = closeness.T @ (lesson.answers.targets * roots).astype(self._precision)
         # About twice what rounding can take from an eigenvalue.
         rounding = 4 * np.finfo(self._precision).eps * np.trace(gram) / math.sqrt(len(gram))
         gram += np.outer(means.astype(float) * len(roots), means)

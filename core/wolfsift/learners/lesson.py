@@ -45,24 +45,12 @@ class Tamer:
 
 
 @dataclass(frozen=True)
-class Lesson:
-    columns: Singles
+class Answers:
+    """What follows from some rows' labels, worked out once for all the subsets that are fitted to them."""
+
     labels: Labels
     task: Task
     balanced: bool
-
-    @classmethod
-    def of(cls, encoded: Encoded, balanced: bool) -> Self:
-        return cls(encoded.columns, encoded.labels, encoded.task, balanced)
-
-    def take(self, rows: Ints) -> Self:
-        return replace(self, columns=self.columns.take(rows, axis=1), labels=self.labels[rows])
-
-    def on(self, columns: Singles) -> Self:
-        """The same rows by other columns, with what follows from the labels worked out once."""
-        other = replace(self, columns=columns)
-        other.__dict__.update(weights=self.weights, mean=self.mean, targets=self.targets)
-        return other
 
     @cached_property
     def weights(self) -> Floats:
@@ -79,10 +67,30 @@ class Lesson:
         """Rows x slots, about their weighted mean."""
         return self.task.targets(self.labels) - self.mean
 
+    def take(self, rows: Ints) -> Self:
+        return replace(self, labels=self.labels[rows])
+
+
+@dataclass(frozen=True)
+class Lesson:
+    columns: Singles
+    answers: Answers
+
+    @classmethod
+    def of(cls, encoded: Encoded, balanced: bool) -> Self:
+        return cls(encoded.columns, Answers(encoded.labels, encoded.task, balanced))
+
+    @property
+    def rows(self) -> int:
+        return self.columns.shape[1]
+
+    def take(self, rows: Ints) -> "Lesson":
+        return Lesson(self.columns.take(rows, axis=1), self.answers.take(rows))
+
     @cached_property
     def variance(self) -> float:
         """Of all the columns together."""
-        return float(_squares(self.columns).sum(dtype=float)) / len(self.labels) or 1.0
+        return float(_squares(self.columns).sum(dtype=float)) / self.rows or 1.0
 
 
 class Kind(ABC):
@@ -90,6 +98,8 @@ class Kind(ABC):
 
     name: ClassVar[str]
     slow: ClassVar[bool] = False
+    telling: ClassVar[int | None] = None
+    """Its first so many settings are enough to tell good subsets from bad."""
 
     def suits(self, rows: int, columns: int, task: Task) -> bool:
         return True

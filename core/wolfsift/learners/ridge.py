@@ -33,13 +33,13 @@ class LeastSquares:
 
     def __init__(self, lesson: Lesson) -> None:
         kind = np.float64 if len(lesson.columns) <= PRECISE_COLUMNS else np.float32
-        roots = np.sqrt(lesson.weights)
-        self.centres = lesson.columns @ (lesson.weights / len(roots)).astype(kind)
+        roots = np.sqrt(lesson.answers.weights)
+        self.centres = lesson.columns @ (lesson.answers.weights / len(roots)).astype(kind)
         self.columns = lesson.columns - self.centres[:, None]
         self.columns *= roots.astype(kind)
-        self.targets: Floats = (lesson.targets * roots[:, None]).astype(kind)
+        self.targets: Floats = (lesson.answers.targets * roots[:, None]).astype(kind)
         self.wide = len(self.columns) > len(roots)
-        self._shares = lesson.weights / len(roots)
+        self._shares = lesson.answers.weights / len(roots)
 
     @cached_property
     def gram(self) -> Floats:
@@ -114,9 +114,9 @@ class Ridge(Kind):
 
     def fit(self, lesson: Lesson, **settings: float) -> Trained:
         squares = LeastSquares(lesson)
-        weights = squares.weights(settings["penalty"] * len(lesson.labels) * lesson.variance).T.astype(float)
+        weights = squares.weights(settings["penalty"] * lesson.rows * lesson.variance).T.astype(float)
         return Linear(np.ascontiguousarray(weights), -weights @ squares.centres)
 
     def rehearse(self, lesson: Lesson, test: Singles, settings: list[Settings]) -> Floats:
-        penalties = np.array([each["penalty"] for each in settings]) * len(lesson.labels) * lesson.variance
+        penalties = np.array([each["penalty"] for each in settings]) * lesson.rows * lesson.variance
         return LeastSquares(lesson).grades(test, penalties)

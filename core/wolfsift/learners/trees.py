@@ -8,8 +8,8 @@ import numpy as np
 
 from wolfsift.arrays import Floats, Ints, Singles
 from wolfsift.kernels.binning import BIN_ROWS, bin_columns
-from wolfsift.kernels.growing import Sapling, grow_tree
 from wolfsift.kernels.forest import add_leaves
+from wolfsift.kernels.growing import Sapling, grow_tree
 from wolfsift.learners.base import Trained
 from wolfsift.learners.calibration import softmax
 from wolfsift.learners.lesson import Kind, Lesson, Settings
@@ -112,14 +112,17 @@ def gains(lesson: Lesson) -> Floats:
 
 def _boost(lesson: Lesson, rounds: int, learning_rate: float) -> tuple[Trees, Floats]:
     """Newton boosting of the squared error or the log loss. Also gives each node's gain."""
-    (width, rows), task, weights = lesson.columns.shape, lesson.task, lesson.weights
+    (width, rows), task, weights = lesson.columns.shape, lesson.answers.task, lesson.answers.weights
     bins = bin_columns(lesson.columns, max(FEWEST_EDGES, min(rows // BIN_ROWS, EDGES // width)))
     most_leaves, least_rows = min(max(rows // 50, 6), 24), min(max(rows // 25, 5), 20)
     sapling, odds = Sapling.for_bins(bins, most_leaves), not task.averages
-    start = np.log(lesson.mean.clip(1e-12)) if odds else lesson.mean
+    start = np.log(lesson.answers.mean.clip(1e-12)) if odds else lesson.answers.mean
     # Of two classes, only the second's odds need trees.
     slots = np.arange(task.slots)[int(task.slots == 2) :]
-    sums, truth = np.repeat(start[:, None], rows, axis=1), np.ascontiguousarray(task.targets(lesson.labels).T[slots])
+    sums, truth = (
+        np.repeat(start[:, None], rows, axis=1),
+        np.ascontiguousarray(task.targets(lesson.answers.labels).T[slots]),
+    )
     nodes, sizes = np.empty((rounds * len(slots) * 2 * most_leaves, 4)), list[int]()
     for _ in range(rounds):
         guesses = _shares(sums) if odds else sums
@@ -133,7 +136,7 @@ def _boost(lesson: Lesson, rounds: int, learning_rate: float) -> tuple[Trees, Fl
     roots = np.cumsum(sizes) - sizes
     children = (lows.astype(np.int64) + np.repeat(roots, sizes))[:, None] + np.arange(2)
     return Trees(
-        roots, np.tile(slots, rounds), splits.astype(np.int64), children, values, start, odds, lesson.mean
+        roots, np.tile(slots, rounds), splits.astype(np.int64), children, values, start, odds, lesson.answers.mean
     ), earned
 
 

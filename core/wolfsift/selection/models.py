@@ -69,7 +69,7 @@ def choice_of(
     else:
         merit = chooser.merit(proposal)
         choice = ModelChoice(name="+".join(merit.members), parameters=chooser.members(merit))
-        grades = merit.grades + chooser.lesson.mean
+        grades = merit.grades + chooser.answers.mean
     choice.calibration = calibration_of(plan, grades, chooser.encoded.labels[chooser.scored()], shares)
     return choice, grades
 

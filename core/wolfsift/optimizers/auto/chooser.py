@@ -10,7 +10,7 @@ from wolfsift.arrays import Bools, Floats, Ints
 from wolfsift.data.encoded import Encoded
 from wolfsift.fitness.objective import Objective
 from wolfsift.learners.blend import Named
-from wolfsift.learners.lesson import Kind, Lesson, Tamer
+from wolfsift.learners.lesson import Answers, Kind, Lesson, Tamer
 from wolfsift.learners.ridge import Ridge
 from wolfsift.learners.trees import Boosting
 from wolfsift.optimizers.auto.merit import Appraiser, Merit
@@ -18,6 +18,8 @@ from wolfsift.splits.folds import Splits
 
 ENOUGH_ROWS = 800
 """No more inner folds are used once they have scored this many rows, or up to twice as many in uneven classes."""
+LONG = 500
+"""From this many rows on a proposal is slow to score, so fewer are made, and only the winner gets every setting."""
 SIZE_PRICE = 0.01
 """What multiplying the size by e costs, as a share of the loss."""
 FIRM_PENALTY = 3
@@ -37,6 +39,8 @@ class Proposal:
     """One for each inner fold so far."""
     grades: dict[str, list[Floats]] = field(default_factory=dict)
     """For each kind of model, the same."""
+    rough: bool = False
+    """Whether it is graded under the telling settings alone."""
 
 
 class Chooser(Objective):
@@ -50,13 +54,13 @@ class Chooser(Objective):
     ) -> None:
         super().__init__(encoded.features)
         self.encoded, self.checkpoint = encoded, checkpoint
-        self.lesson = Lesson.of(encoded, balanced)
-        worth = min(np.square(self.lesson.weights).mean(), 2)
+        self.answers = Answers(encoded.labels, encoded.task, balanced)
+        worth = min(np.square(self.answers.weights).mean(), 2)
         scored = np.cumsum([len(test) for _, test in reversed(splits)]) / worth
         self.splits = splits[-1 - int(scored.searchsorted(ENOUGH_ROWS)) :]
+        self.long = encoded.rows >= LONG
         self.named = isinstance(kinds[0], Named)
-        self._no_columns = self.lesson.on(encoded.columns[:0])
-        self._folds = [self._no_columns.take(train) for train, _ in self.splits]
+        self._folds = [self.answers.take(train) for train, _ in self.splits]
         self._rows = min(len(train) for train, _ in self.splits)
         # Ridge regression suits any shape, so every subset has a model.
         self.kinds = kinds if any(self.suited(kind, len(encoded.columns)) for kind in kinds) else [Ridge(), *kinds]
@@ -104,8 +108,9 @@ class Chooser(Objective):
                 self.checkpoint()
                 columns = self.columns_for(kind)
                 columns = columns if len(chosen) == len(columns) else columns[chosen]
-                lesson = self._folds[fold].on(columns.take(train, axis=1))
-                graded = kind.rehearse(lesson, columns.take(test, axis=1), self._settings[kind.name])
+                lesson = Lesson(columns.take(train, axis=1), self._folds[fold])
+                settings = self._settings[kind.name][: kind.telling if proposal.rough else None]
+                graded = kind.rehearse(lesson, columns.take(test, axis=1), settings)
                 proposal.grades[kind.name] = [*earlier, graded.astype(self._precision, copy=False)]
 
     def merit(self, proposal: Proposal, folds: int | None = None) -> Merit:
@@ -120,9 +125,7 @@ class Chooser(Objective):
     def appraiser(self, folds: int | None = None) -> Appraiser:
         folds = folds or len(self.splits)
         if folds not in self._appraisers:
-            self._appraisers[folds] = Appraiser(
-                self._no_columns.take(self.scored(folds)), not self.named, self._boldness
-            )
+            self._appraisers[folds] = Appraiser(self.answers.take(self.scored(folds)), not self.named, self._boldness)
         return self._appraisers[folds]
 
     def scored(self, folds: int | None = None) -> Ints:
@@ -155,12 +158,47 @@ class Chooser(Objective):
                     del proposal.grades[kind.name]
                     break
 
-    def fixed(self, subsets: list[Ints]) -> Proposal:
+    def fixed(self, subsets: list[Ints], rough: bool = False) -> Proposal:
         """A proposal of one subset for each fold, graded by the quick kinds."""
-        proposal = Proposal(len(subsets[0]), subsets)
+        proposal = Proposal(len(subsets[0]), subsets, rough=rough)
         for fold in range(len(self.splits)):
             self.rehearse(proposal, fold, self.quick)
         return proposal
+
+    def completed(self, proposal: Proposal) -> Proposal:
+        """A copy that is graded under every setting, and by the slow kinds too."""
+        again = [kind for kind in self.quick if kind.telling and proposal.rough]
+        fuller = Proposal(proposal.size, proposal.subsets, dict(proposal.grades))
+        for kind in again:
+            fuller.grades.pop(kind.name, None)
+        for fold in range(len(self.splits)):
+            self.rehearse(fuller, fold, again)
+        self.add_slow_kinds(fuller)
+        return fuller
+
+    @cached_property
+    def shares_alone(self) -> Floats:
+        """The share of the target that each feature explains by itself, in each inner fold's training rows and last in
+        all the rows."""
+        columns, rows = self.columns_for(Ridge()), self.encoded.rows
+        squares, shares = np.square(columns), []
+        trains = [train for train, _ in self.splits]
+        for train, answers in zip([*trains, np.arange(rows)], [*self._folds, self.answers], strict=True):
+            weights, pulls = np.zeros(rows, np.float32), np.zeros((rows, answers.targets.shape[1]), np.float32)
+            weights[train], pulls[train] = answers.weights, answers.targets * answers.weights[:, None]
+            along = np.square(columns @ pulls, dtype=float).sum(1)
+            own = squares @ weights - np.square(columns @ weights) / len(train)
+            spread = answers.weights @ np.square(answers.targets).sum(1) or 1
+            shares.append(self.encoded.per_feature(along / np.maximum(own, 1e-3 * own.mean() + 1e-30) / spread))
+        return np.array(shares)
+
+    def lesson(self, features: Ints, fold: int) -> Lesson:
+        """As ridge regression takes them, on the same rows."""
+        self.checkpoint()
+        columns = self.columns_for(Ridge())[self.encoded.columns_of(features)]
+        if fold == len(self.splits):
+            return Lesson(columns, self.answers)
+        return Lesson(columns.take(self.splits[fold][0], axis=1), self._folds[fold])
 
     def members(self, merit: Merit) -> dict[str, dict[str, float]]:
         """The blend, as `Blend.fit` takes it."""

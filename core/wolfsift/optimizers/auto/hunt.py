@@ -25,7 +25,9 @@ SPARE_ROOM = 10
 Hunt = Generator[Request, Floats, list[Wolf]]
 
 
-def hunt(auto: Auto, run: Run, tracker: Tracker, iterations: Iterable[Any], breed: bool = True) -> Hunt:
+def hunt(
+    auto: Auto, run: Run, tracker: Tracker, iterations: Iterable[Any], breed: bool = True, descend: bool = True
+) -> Hunt:
     pack = [(yield from tracker.start())]
     climbing, stalls = True, 0
     for _ in iterations:
@@ -33,7 +35,7 @@ def hunt(auto: Auto, run: Run, tracker: Tracker, iterations: Iterable[Any], bree
         if climbing:
             offspring = [(yield from tracker.step(alpha))]
             climbing = offspring[0] is not alpha
-            if auto.pack and not climbing:
+            if auto.pack and descend and not climbing:
                 pruned = yield from tracker.prune(2 * int(alpha.mask.sum()) + SPARE_ROOM)
                 offspring.append((yield from tracker.follow(pruned)))
         elif auto.pack and breed and stalls < PATIENCE:

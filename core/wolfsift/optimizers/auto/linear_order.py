@@ -20,17 +20,13 @@ FORWARD_POOL, FORWARD_STEPS = 400, 30
 
 
 def linear_order(
-    lesson: Lesson, encoded: Encoded, alone: Floats, required: Bools, checkpoint: Callable[[], None]
+    lesson_of: Callable[[Ints], Lesson], rows: int, encoded: Encoded, alone: Floats, required: Bools
 ) -> Ints:
     """Every feature, the required ones first. `alone` is the share of the target that each explains by itself."""
-    rows, order = len(lesson.labels), np.lexsort((-alone, ~required))
+    order = np.lexsort((-alone, ~required))
     widths, kept, fixed = np.diff(encoded.starts), len(order), int(required.sum())
     if rows > SOLVED / 2:
         kept = max(1, int(widths[order].cumsum().searchsorted(SOLVED * (1 + (rows < SOLVED)), "right")))
-
-    def lesson_of(features: Ints) -> Lesson:
-        checkpoint()
-        return lesson.on(lesson.columns[encoded.columns_of(features)])
 
     penalty = None
     while kept > max(1, fixed):

@@ -7,7 +7,7 @@ import numpy as np
 
 from wolfsift.arrays import Floats
 from wolfsift.learners.calibration import WIDEST_GRADE
-from wolfsift.learners.lesson import Lesson
+from wolfsift.learners.lesson import Answers
 
 GOOD_ENOUGH = 0.05
 """A loss this small, as a share of a guess's, is no longer worth halving."""
@@ -34,7 +34,7 @@ class Merit:
 class Appraiser:
     """For one set of scored rows."""
 
-    def __init__(self, scored: Lesson, own_grades: bool, boldness: dict[str, Floats]) -> None:
+    def __init__(self, scored: Answers, own_grades: bool, boldness: dict[str, Floats]) -> None:
         """`own_grades` says that grades are about the mean target, as a named model's are not.
 
         `boldness` says, for each kind and setting, how far its penalty is below a firm one.
@@ -60,7 +60,7 @@ class Appraiser:
                 tried = tried.clip(-WIDEST_GRADE, WIDEST_GRADE)
                 tried = tried - (self._weights @ tried)[:, None]
             slopes, errors = self._rescale(tried, self._weights)
-            place = int((errors * self._handicaps[name]).argmin())
+            place = int((errors * self._handicaps[name][: len(errors)]).argmin())
             best[name] = place, float(slopes[place]), slopes[place] * tried[place]
         blends = [names for count in range(len(best)) for names in combinations(best, count + 1)]
         blended = np.array([sum(best[name][2] for name in names) / len(names) for names in blends])

@@ -46,19 +46,20 @@ def _start(auto: Auto, run: Run, chooser: Chooser, required: Ints | None) -> Ste
     """One evaluation, so that any budget leaves an answer."""
     yield Fits(1)
     if required is not None:
-        proposal, ranking = chooser.fixed([required] * len(chooser.splits)), required
+        proposal, ranking = chooser.fixed([required] * len(chooser.splits), chooser.long), required
         chooser.add_slow_kinds(proposal)
     else:
         trail, subsets = Marginal(auto, run, chooser), []
         for fold in range(len(chooser.splits) + 1):
             subsets.append((yield from trail.rank(fold))[: trail.sizes()[0]])
-        proposal, ranking = chooser.fixed(subsets[:-1]), subsets[-1]
+        proposal, ranking = chooser.fixed(subsets[:-1], chooser.long), subsets[-1]
     yield _lead(chooser, proposal, ranking)
 
 
 def _follow(trail: Trail, chooser: Chooser, lead: float | None) -> Generator[Request, Any, None]:
     """The trail's best proposal takes over if it is `lead` standard errors ahead, or for None in any case."""
-    proposals, rival = [Proposal(size) for size in trail.sizes()], None if lead is None else chooser.leader
+    proposals = [Proposal(size, rough=chooser.long) for size in trail.sizes()]
+    rival = None if lead is None else chooser.leader
     for fold in range(len(chooser.splits)):
         ranking = yield from trail.rank(fold)
         for proposal in proposals:
@@ -84,7 +85,7 @@ def _shorten(chooser: Chooser, proposal: Proposal, sizes: list[int | None]) -> G
     if (proposal.size or 0) > SHORT:
         for size in reversed(sizes[:-1]):
             yield Fits(len(chooser.splits))
-            shorter = chooser.fixed([subset[:size] for subset in proposal.subsets])
+            shorter = chooser.fixed([subset[:size] for subset in proposal.subsets], chooser.long)
             chooser.add_slow_kinds(shorter)
             if chooser.merit(shorter).cost > chooser.merit(proposal).cost:
                 break
@@ -93,13 +94,12 @@ def _shorten(chooser: Chooser, proposal: Proposal, sizes: list[int | None]) -> G
 
 
 def _finish(chooser: Chooser) -> Steps:
-    """The leader gets the slow kinds of model too. A budget that ends meanwhile leaves it as it was."""
-    assert chooser.leader
-    if any(kind.name not in chooser.leader.grades and chooser.suited(kind, 1) for kind in chooser.kinds):
+    """The leader gets every setting and the slow kinds of model. A budget that ends meanwhile leaves it as it was."""
+    leader = chooser.leader
+    assert leader
+    if leader.rough or any(kind.name not in leader.grades and chooser.suited(kind, 1) for kind in chooser.kinds):
         yield Fits(1)
-        fuller = Proposal(chooser.leader.size, chooser.leader.subsets, dict(chooser.leader.grades))
-        chooser.add_slow_kinds(fuller)
-        yield _lead(chooser, fuller, chooser.ranking)
+        yield _lead(chooser, chooser.completed(leader), chooser.ranking)
 
 
 def _lead(chooser: Chooser, proposal: Proposal, ranking: Ints) -> Scored:

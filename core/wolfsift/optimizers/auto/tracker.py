@@ -38,8 +38,8 @@ class Tracker:
     A `place` is a feature's position in the pool.
     """
 
-    def __init__(self, run: Run, loss: NeighbourLoss, screen: bool, gradient: bool) -> None:
-        self._run, self.loss, encoded = run, loss, loss.encoded
+    def __init__(self, run: Run, loss: NeighbourLoss, screen: bool, gradient: bool, stride: int = STRIDE) -> None:
+        self._run, self.loss, self._stride, encoded = run, loss, stride, loss.encoded
         varied = encoded.variances > 0
         by_merit = np.lexsort((run.rng.random(run.features), -loss.merits, ~varied))[: max(1, varied.sum())]
         pairs = interacting_pairs(encoded, by_merit) if screen else np.empty((0, 2), np.int64)
@@ -73,7 +73,7 @@ class Tracker:
 
         helpful = flips[(-gains * self._trust[flips]).argsort(kind="stable")[: np.count_nonzero(gains > 0)]]
         moves = [helpful[:1]] if len(helpful) else []
-        if (stride := min(room, 1 + size // STRIDE)) > 1:
+        if (stride := min(room, 1 + size // self._stride)) > 1:
             several = self._distinct(helpful[~kept[helpful]], stride)
             moves += [several] if len(several) > 1 else []
         if room > 1 and len(pairs := self._pairs[is_open[self._pairs].all(1)]):

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Generator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,13 +12,11 @@ from wolfsift.arrays import Floats, Ints
 from wolfsift.data.encoded import Encoded
 from wolfsift.fitness.neighbour_loss import NeighbourLoss
 from wolfsift.learners import trees
-from wolfsift.learners.lesson import Lesson
-from wolfsift.learners.ridge import Ridge
 from wolfsift.optimizers.auto.chooser import Chooser
 from wolfsift.optimizers.auto.hunt import hunt
 from wolfsift.optimizers.auto.linear_order import SOLVED, linear_order
 from wolfsift.optimizers.auto.method import Auto
-from wolfsift.optimizers.auto.tracker import Tracker
+from wolfsift.optimizers.auto.tracker import STRIDE, Tracker
 from wolfsift.optimizers.base import Errand, Fits, Request, Run
 from wolfsift.splits.rows import Rows
 from wolfsift.splits.sampling import sample_rows
@@ -25,9 +24,10 @@ from wolfsift.splits.sampling import sample_rows
 SIZES = (1, 2, 3, 4, 5, 7, 10, 14, 20, 30, 50, 100, 200, 400, 1000)
 LARGEST = 2000
 """The most features that are proposed, unless `min_features` asks for more."""
-LONG, LONG_SIZES = 500, (1, 2, 3, 5, 10, 20, 50, 150, 400, 1000)
-"""From this many rows on a proposal is slow to score, so fewer are made, and the pack does not breed."""
-HUNTED_ROWS = 600
+LONG_SIZES = (1, 2, 3, 5, 10, 20, 50, 150, 400, 1000)
+HUNTED_ROWS, WIDE = 600, 4
+HASTY_STRIDE = 6
+"""The hunt's in an inner fold, whose subset is only a stand-in for the final one."""
 TREE_POOL, TREE_STAGES, TREE_SIZES = 300, (40,), (3, 5, 10, 20, 50)
 
 Ranking = Generator[Request, Any, Ints]
@@ -36,7 +36,6 @@ Ranking = Generator[Request, Any, Ints]
 class Trail(ABC):
     def __init__(self, auto: Auto, run: Run, chooser: Chooser) -> None:
         self._auto, self._run, self._chooser = auto, run, chooser
-        self._long = chooser.encoded.rows >= LONG
         self._least = max(run.least, int(run.required.sum()))
 
     def is_open(self) -> bool:
@@ -51,9 +50,7 @@ class Trail(ABC):
 
     def rank(self, fold: int) -> Ranking:
         """The required features and then the best, by an inner fold's training rows or, one past the last, by all."""
-        chooser = self._chooser
-        final, passed = fold == len(chooser.splits), chooser.passed[fold]
-        ranking = yield from self._rank(np.arange(chooser.encoded.rows) if final else chooser.splits[fold][0], final)
+        ranking, passed = (yield from self._rank(fold)), self._chooser.passed[fold]
         kept = ranking[passed[ranking]]
         return (
             np.append(kept, np.setdiff1d(np.flatnonzero(passed), kept)[: self._least - len(kept)])
@@ -62,7 +59,7 @@ class Trail(ABC):
         )
 
     @abstractmethod
-    def _rank(self, rows: Ints, final: bool) -> Ranking: ...
+    def _rank(self, fold: int) -> Ranking: ...
 
     def _within_bounds(self, sizes: tuple[int, ...], largest: int) -> list[int | None]:
         """These many besides the required features, and the most that the cap allows."""
@@ -72,15 +69,9 @@ class Trail(ABC):
         # A named model is slow, and gets every third.
         return [*chosen[::-3][::-1]] if self._chooser.named else [*chosen]
 
-    def _linear_lesson(self, rows: Ints) -> tuple[Lesson, Floats]:
-        """The rows as ridge regression takes them, and the share of the target that each feature explains alone."""
+    def _rows(self, fold: int) -> Ints:
         chooser = self._chooser
-        lesson = chooser.lesson.on(chooser.columns_for(Ridge())).take(rows)
-        weights = lesson.weights.astype(np.float32)
-        along = np.square(lesson.columns @ (lesson.targets * weights[:, None]).astype(np.float32), dtype=float).sum(1)
-        squares = np.square(lesson.columns) @ weights - np.square(lesson.columns @ weights) / len(rows)
-        spread = weights @ np.square(lesson.targets).sum(1) or 1
-        return lesson, chooser.encoded.per_feature(along / np.maximum(squares, 1e-3 * squares.mean() + 1e-30) / spread)
+        return chooser.splits[fold][0] if fold < len(chooser.splits) else np.arange(chooser.encoded.rows)
 
     def _best_first(self, features: Ints, scores: Floats) -> Ints:
         return features[np.lexsort((-scores, ~self._run.required[features]))]
@@ -92,9 +83,9 @@ class Marginal(Trail):
     def sizes(self) -> list[int | None]:
         return self._within_bounds((), int(self._run.required.sum()) + 20)[-1:]
 
-    def _rank(self, rows: Ints, final: bool) -> Ranking:
+    def _rank(self, fold: int) -> Ranking:
         yield from ()
-        return self._best_first(np.arange(self._run.features), self._linear_lesson(rows)[1])
+        return self._best_first(np.arange(self._run.features), self._chooser.shares_alone[fold])
 
 
 class Linear(Trail):
@@ -103,14 +94,15 @@ class Linear(Trail):
     def sizes(self) -> list[int | None]:
         features, rows = self._run.features, self._chooser.encoded.rows
         return self._within_bounds(
-            LONG_SIZES if self._long else SIZES,
+            LONG_SIZES if self._chooser.long else SIZES,
             features if features <= (LARGEST if rows < SOLVED else SOLVED) else SIZES[-1],
         )
 
-    def _rank(self, rows: Ints, final: bool) -> Ranking:
+    def _rank(self, fold: int) -> Ranking:
         yield Fits(1)
-        lesson, alone = self._linear_lesson(rows)
-        return linear_order(lesson, self._chooser.encoded, alone, self._run.required, self._chooser.checkpoint)
+        chooser, rows = self._chooser, len(self._rows(fold))
+        lesson_of = partial(chooser.lesson, fold=fold)
+        return linear_order(lesson_of, rows, chooser.encoded, chooser.shares_alone[fold], self._run.required)
 
 
 class Neighbours(Trail):
@@ -119,19 +111,20 @@ class Neighbours(Trail):
     def sizes(self) -> list[int | None]:
         return [None]
 
-    def _rank(self, rows: Ints, final: bool) -> Ranking:
+    def _rank(self, fold: int) -> Ranking:
         auto, run, chooser = self._auto, self._run, self._chooser
-        encoded = self._sample(rows)
+        encoded, final = self._sample(self._rows(fold)), fold == len(chooser.splits)
         if encoded.groups is not None and np.ptp(encoded.groups) == 0:
             encoded = replace(encoded, groups=None)
         if encoded.rows < 2:
             return self._best_first(np.arange(run.features), np.zeros(run.features))[: self._least]
-        loss = NeighbourLoss(encoded, chooser.lesson.balanced, auto.screen, run.rng, chooser.checkpoint)
-        # Breeding polishes a subset, and changes little of how the trail fares.
-        steps = hunt(
-            auto, run, Tracker(run, loss, auto.screen, auto.gradient), range(auto.iterations), final and not self._long
-        )
-        ranking = loss.rank((yield Errand(steps, loss))[0].mask)
+        loss = NeighbourLoss(encoded, chooser.answers.balanced, auto.screen, run.rng, chooser.checkpoint)
+        tracker = Tracker(run, loss, auto.screen, auto.gradient, STRIDE if final else HASTY_STRIDE)
+        # Breeding polishes a subset, and changes little of how the trail fares. Nor can coming down from far more
+        # features than rows find any that matter only in company.
+        breed, descend = final and not chooser.long, encoded.features <= WIDE * encoded.rows or final
+        mask = (yield Errand(hunt(auto, run, tracker, range(auto.iterations), breed, descend), loss))[0].mask
+        ranking = loss.rank(mask) if final else np.flatnonzero(mask)
         return self._best_first(ranking, -np.arange(len(ranking), dtype=float))
 
     def _sample(self, rows: Ints) -> Encoded:
@@ -148,7 +141,7 @@ class Trees(Trail):
 
     def wants_slow_kinds(self, size: int | None) -> bool:
         # Trees lose little to idle features, so the largest size shows what they can do.
-        return self._long and size == self.sizes()[-1]
+        return self._chooser.long and size == self.sizes()[-1]
 
     def is_open(self) -> bool:
         return self._chooser.suited(trees.Boosting(), 1) and self._run.features > 1
@@ -156,14 +149,14 @@ class Trees(Trail):
     def sizes(self) -> list[int | None]:
         return self._within_bounds(TREE_SIZES, min(self._run.features, int(self._run.required.sum()) + TREE_SIZES[-1]))
 
-    def _rank(self, rows: Ints, final: bool) -> Ranking:
-        encoded, (lesson, alone) = self._chooser.encoded, self._linear_lesson(rows)
-        order = self._best_first(np.arange(encoded.features), alone)
+    def _rank(self, fold: int) -> Ranking:
+        encoded = self._chooser.encoded
+        order = self._best_first(np.arange(encoded.features), self._chooser.shares_alone[fold])
         pool = max(1, int(np.diff(encoded.starts)[order].cumsum().searchsorted(TREE_POOL, "right")))
         for kept in (pool, *(stage for stage in TREE_STAGES if stage < pool / 1.2)):
             yield Fits(1)
             features = np.sort(order[:kept])
-            gains = trees.gains(lesson.on(lesson.columns[encoded.columns_of(features)]))
+            gains = trees.gains(self._chooser.lesson(features, fold))
             order[:kept] = self._best_first(features, encoded.per_feature(gains, features))
         return order
 
