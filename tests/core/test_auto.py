@@ -8,6 +8,7 @@ from wolfsift.data.encoded import Encoding
 from wolfsift.data.encoder import encode
 from wolfsift.fitness.neighbour_loss import NeighbourLoss
 from wolfsift.fitness.predictor import flipped
+from wolfsift.fitness.screen import Evidence, rank_merits
 
 KNN = {"model": "knn"}
 both = pytest.mark.parametrize("model", ["auto", "knn"])
@@ -79,7 +80,8 @@ def test_a_category_is_one_feature():
 def loss_on(values, labels, task):
     table = plan_for(values, labels, task=task).table
     sample = encode(table, np.arange(values.shape[1]), np.arange(len(labels)), Encoding())
-    return NeighbourLoss(sample, True, True, np.random.default_rng(0), lambda: None)
+    evidence = Evidence.of(sample, rank_merits(sample, [np.arange(sample.rows)])[0], sample.features)
+    return NeighbourLoss(sample, True, evidence, np.random.default_rng(0), lambda: None)
 
 
 @pytest.mark.parametrize("task", ["classification", "regression"])
@@ -92,7 +94,7 @@ def test_flips_and_slopes_agree_with_the_loss(task, rows):
     masks = flipped(mask, every)
     costs = loss.flip_costs(mask, every)
     assert costs == pytest.approx(loss.costs(masks, masks.sum(1)), abs=1e-5)
-    assert np.corrcoef(loss.slopes_along(every)(mask)[~mask], costs[~mask])[0, 1] > 0.85
+    assert np.corrcoef(loss.slopes_along(every)(mask, None)[~mask], costs[~mask])[0, 1] > 0.85
 
 
 def test_forward_in_time_neighbours_seldom_choose_what_only_tells_the_date():

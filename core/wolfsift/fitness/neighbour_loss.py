@@ -14,7 +14,7 @@ from wolfsift.arrays import Bools, Floats, Ints, Singles
 from wolfsift.data.encoded import Encoded
 from wolfsift.fitness.neighbours import Neighbours
 from wolfsift.fitness.objective import Objective
-from wolfsift.fitness.screen import doubts, rank_merits
+from wolfsift.fitness.screen import Evidence
 from wolfsift.kernels.lanes import LANES, aligned_zeros
 from wolfsift.kernels.soft_voting import NO_FLIP, soft_pulls, soft_votes
 
@@ -38,14 +38,19 @@ class NeighbourLoss(Objective):
     """log(1 + loss / GOOD_ENOUGH), plus a price for each feature."""
 
     def __init__(
-        self, encoded: Encoded, balanced: bool, screen: bool, rng: np.random.Generator, checkpoint: Callable[[], None]
+        self,
+        encoded: Encoded,
+        balanced: bool,
+        evidence: Evidence,
+        rng: np.random.Generator,
+        checkpoint: Callable[[], None],
     ) -> None:
         super().__init__(encoded.features)
         limits = OUTLIER * np.sqrt(np.repeat(encoded.variances, np.diff(encoded.starts)))[:, None]
         # A flag has no outliers: its rare value is all that it has to say.
         lows, highs = encoded.columns.min(1, keepdims=True), encoded.columns.max(1, keepdims=True)
         limits[((encoded.columns == lows) | (encoded.columns == highs)).all(1)] = np.inf
-        self.encoded = replace(encoded, columns=np.minimum(np.maximum(encoded.columns, -limits), limits))
+        self.encoded = replace(encoded, columns=encoded.columns.clip(-limits, limits))
         self.checkpoint, self._rng = checkpoint, rng
         # Each row, or group, is a fold of its own. Shuffled, so that any block of rows is a fair sample.
         units = np.arange(encoded.rows) if encoded.groups is None else np.unique(encoded.groups, return_inverse=True)[1]
@@ -58,11 +63,8 @@ class NeighbourLoss(Objective):
         weights = self._task.row_weights(encoded.labels, balanced)
         self._weights[: encoded.rows] = weights[order] / max(weights.sum(), 1e-30)
 
-        # The more features there are to each row, the easier it is to fit by luck, and the smoother the vote must be.
-        self.luck = math.log(1 + encoded.features) / encoded.rows
-        self.merits = rank_merits(encoded) if screen else np.zeros(encoded.features)
-        doubt = doubts(encoded, self.merits) if screen else np.zeros(encoded.features)
-        self.prices = math.sqrt(self.luck) * (PRICE + DOUBT_PRICE * doubt)
+        self.evidence = evidence
+        self.prices = math.sqrt(evidence.luck) * (PRICE + DOUBT_PRICE * evidence.doubts)
         self._spreads = np.square(encoded.variances, dtype=float)
 
     def costs(self, masks: Bools, sizes: Ints) -> Floats:
@@ -123,7 +125,7 @@ class NeighbourLoss(Objective):
 
     def _rates(self, spreads: Floats) -> Singles:
         """The temperature follows the spread of the distances, which grows as the root of the number of features."""
-        return np.atleast_1d(1 / (HEAT * np.sqrt(self.luck * np.maximum(spreads, 1e-60)))).astype(np.float32)
+        return np.array(1 / (HEAT * np.sqrt(self.evidence.luck * (spreads + 1e-60))), np.float32, ndmin=1)
 
     def _losses(self, mask: Bools, features: Ints, spreads: Floats) -> Floats:
         kernel, rates, rows = self._kernel, self._rates(spreads), self.encoded.rows

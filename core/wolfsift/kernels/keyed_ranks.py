@@ -5,12 +5,21 @@ A key is a float64's bits, with the last few given up to its row's number.
 
 import numpy as np
 
-from wolfsift.arrays import Ints, Singles
+from wolfsift.arrays import Floats, Ints, Singles
 from wolfsift.kernels.compiled import kernel
 
 LAST = 0x7FEFFFFFFFFFFFFF
 """The largest finite number, which stands for a blank."""
 UNSIGNED = 0x7FFFFFFFFFFFFFFF
+
+
+def ranks(block: Floats) -> Singles:
+    """Each feature's centred ranks, with ties shared and blanks at 0. It overwrites the block."""
+    keys, places = block.view(np.int64), (1 << block.shape[1].bit_length()) - 1
+    make_keys(keys, places)
+    block.sort()
+    rank_keys(keys, places, found := np.empty(block.shape, np.float32))
+    return found
 
 
 @kernel

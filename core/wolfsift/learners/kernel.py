@@ -23,7 +23,7 @@ EXACTING = ((0.25, 1e-7), (0.25, 1e-5), (0.25, 1e-3), (1, 1e-3))
 MOST_COLUMNS = 2000
 """In more dimensions all rows are about equally far apart, and ridge regression does the same for less."""
 REHEARSAL, FITTING = (1000, 1e8), (2000, 4e9)
-"""Beyond the first number of rows only some are anchors, as in Nyström's method: rows x anchors² is at most the second."""
+"""Beyond the first number of rows only some are anchors, as in Nyström's method. The second bounds rows x anchors²."""
 ANCHORS, EXACT_ROWS = 100, 400
 """Anchors must cover the rows' space, so few columns need few: this many times the root of columns x outputs, and of
 the rate if it is above 1. Under twice that, or under the second number, every row is an anchor."""

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from wolfsift.arrays import Bools, Ints
 from wolfsift.fitness.objective import Fitness, Objective
+from wolfsift.optimizers.constraints import Constraints
 from wolfsift.options import Options
 
 MAX_ITERATIONS = 100_000
@@ -39,11 +40,12 @@ class Probes:
 class Errand:
     """Asks for other steps to be run to their end on another objective, and for what they return.
 
-    They count against the budget and keep to the constraints, and none of their masks becomes the best.
+    They count against the budget and keep to their constraints, and none of their masks becomes the best.
     """
 
     steps: Generator["Request", Any, Any]
     objective: Objective
+    constraints: Constraints
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,7 @@ class Run(Protocol):
     least: int
     cap: int
     required: Bools
+    constraints: Constraints
     objective: Objective
     best: Bools
     best_cost: float

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wolfsift import kernels
-from wolfsift.arrays import Bools, Floats, Ints
+from wolfsift.arrays import Bools, Floats
 from wolfsift.fitness.cache import Cache
 from wolfsift.fitness.objective import Objective
 from wolfsift.optimizers.base import Errand, Fits, FlipGains, Optimizer, Probes, Request, Scored
+from wolfsift.optimizers.constraints import Constraints
 from wolfsift.optimizers.watcher import Watcher
 from wolfsift_contract.results import Curve
 
@@ -46,6 +46,14 @@ class _Checkpoint:
             raise _BudgetSpent("seconds")
 
 
+class _Task(NamedTuple):
+    """The search itself, or one of its errands."""
+
+    cache: Cache
+    constraints: Constraints
+    errand: bool
+
+
 class Driver:
     """One search. It is the `Run` that the optimizer sees."""
 
@@ -57,13 +65,13 @@ class Driver:
         self.rng, self.required, self.features = rng, bounds.required, len(bounds.required)
         self.least = bounds.least
         self.cap = min(bounds.cap or self.features, self.features)
+        self.constraints = Constraints(self.required, self.least, self.cap, rng)
         self.best, self.best_cost = self.required, math.inf
         self.evaluations = self.cache_hits = 0
         self.stopped_by = "iterations"
         self.curve = Curve(fitness=[], size=[])
         self._optimizer = optimizer
         self._watcher, self._number = watcher, number
-        self._required_features = np.flatnonzero(self.required)
         self._best_size = 0
         self._max_evaluations = bounds.evaluations or math.inf
         self.checkpoint = _Checkpoint(watcher, bounds.seconds)
@@ -71,7 +79,7 @@ class Driver:
     def minimise(self, objective: Objective) -> None:
         self.objective = objective
         try:
-            self._run(self._optimizer.search(self), objective, errand=False)
+            self._run(self._optimizer.search(self), _Task(Cache(objective), self.constraints, errand=False))
             if len(self.curve.fitness) < self._optimizer.iterations:
                 self.stopped_by = "converged"
         except _BudgetSpent as spent:
@@ -87,8 +95,8 @@ class Driver:
             yield done / total
             self._end_iteration()
 
-    def _run(self, steps: Generator[Request, Any, Any], objective: Objective, errand: bool) -> Any:
-        cache, answer = Cache(objective), None
+    def _run(self, steps: Generator[Request, Any, Any], task: _Task) -> Any:
+        answer = None
         try:
             while True:
                 match steps.send(answer):
@@ -97,23 +105,23 @@ class Driver:
                         answer = None
                     case request:
                         self.checkpoint()
-                        answer = self._answer(request, cache, errand)
+                        answer = self._answer(request, task)
         except StopIteration as end:
             return end.value
         finally:
-            self.cache_hits += cache.hits
+            self.cache_hits += task.cache.hits
 
-    def _answer(self, request: Bools | FlipGains | Probes | Errand | Fits, cache: Cache, errand: bool) -> Any:
+    def _answer(self, request: Bools | FlipGains | Probes | Errand | Fits, task: _Task) -> Any:
         match request:
             case FlipGains():
-                return self._flip_gains(request, cache)
+                return self._flip_gains(request, task)
             case Probes(masks):
-                return self._evaluate(masks, cache, probes=True)
-            case Errand(steps, objective):
-                return self._run(steps, objective, errand=True)
+                return self._evaluate(masks, task, probes=True)
+            case Errand(steps, objective, constraints):
+                return self._run(steps, _Task(Cache(objective), constraints, errand=True))
             case Fits(evaluations):
                 return self._pay(evaluations)
-        return self._evaluate(request, cache, probes=errand)
+        return self._evaluate(request, task, probes=task.errand)
 
     def _pay(self, evaluations: int) -> None:
         if self.evaluations + evaluations > self._max_evaluations:
@@ -129,13 +137,13 @@ class Driver:
         self.curve.size.append(self._best_size)
         self._watcher.iteration(self._number, len(self.curve.size), self.best_cost, self._best_size)
 
-    def _evaluate(self, masks: Bools, cache: Cache, probes: bool) -> Floats:
+    def _evaluate(self, masks: Bools, task: _Task, probes: bool) -> Floats:
         if self.best_cost == math.inf and self.checkpoint.deadline < math.inf and len(masks) > 1:
             # The clock can stop a search only once it has a mask to return.
-            return np.concatenate([self._evaluate(masks[:1], cache, probes), self._evaluate(masks[1:], cache, probes)])
-        sizes = self._repair(masks)
+            return np.concatenate([self._evaluate(masks[:1], task, probes), self._evaluate(masks[1:], task, probes)])
+        sizes = task.constraints.repair(masks)
         count = int(min(len(masks), self._max_evaluations - self.evaluations))
-        costs = cache.costs(masks[:count], sizes[:count])
+        costs = task.cache.costs(masks[:count], sizes[:count])
         self.evaluations += count
         if count and not probes:
             winner = costs.argmin()
@@ -145,33 +153,13 @@ class Driver:
             raise _BudgetSpent("evaluations")
         return costs
 
-    def _repair(self, masks: Bools) -> Ints:
-        """Bring the masks within the constraints, in place. Returns their sizes."""
-        if len(self._required_features):
-            masks[:, self._required_features] = True
-        kernels.counting.count_features(masks, sizes := np.empty(len(masks), np.int64))
-        for member, size in enumerate(sizes.tolist()):
-            if self.least <= size <= self.cap:
-                continue
-            mask = masks[member]
-            if size > self.cap:
-                optional = np.flatnonzero(mask & ~self.required)
-                mask[:] = self.required
-                mask[self.rng.choice(optional, self.cap - len(self._required_features), replace=False)] = True
-            elif self.least == 1:
-                mask[self.rng.integers(self.features)] = True
-            else:
-                mask[self.rng.choice(np.flatnonzero(~mask), self.least - size, replace=False)] = True
-            sizes[member] = self.cap if size > self.cap else self.least
-        return sizes
-
-    def _flip_gains(self, request: FlipGains, cache: Cache) -> Floats:
-        mask, size = request.mask, np.count_nonzero(request.mask)
-        wanted = np.arange(self.features) if request.among is None else request.among
-        allowed = np.where(mask[wanted], ~self.required[wanted] & (size > self.least), size < self.cap)
+    def _flip_gains(self, request: FlipGains, task: _Task) -> Floats:
+        mask = request.mask
+        wanted = np.arange(len(mask)) if request.among is None else request.among
+        allowed = task.constraints.may_flip(mask, wanted)
         features = wanted[allowed]
         self._pay(len(features))
         gains = np.full(len(wanted), np.nan)
         if len(features):
-            gains[allowed] = request.cost - cache.flip_costs(mask, features)
+            gains[allowed] = request.cost - task.cache.flip_costs(mask, features)
         return gains

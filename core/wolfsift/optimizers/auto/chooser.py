@@ -116,9 +116,8 @@ class Chooser(Objective):
     def merit(self, proposal: Proposal, folds: int | None = None) -> Merit:
         """On the first `folds` folds, or on all."""
         folds = folds or len(self.splits)
-        grades = {
-            name: np.concatenate(each[:folds], axis=1) for name, each in proposal.grades.items() if each[folds - 1 :]
-        }
+        graded = ((name, proposal.grades.get(name, [])) for name in self._settings)
+        grades = {name: np.concatenate(each[:folds], axis=1) for name, each in graded if each[folds - 1 :]}
         size = sum(map(len, proposal.subsets[:folds])) / folds
         return self.appraiser(folds).merit(grades, self.price * np.log(size))
 

@@ -13,7 +13,7 @@ import numpy as np
 from wolfsift.arrays import Floats
 from wolfsift.optimizers.auto.method import Auto
 from wolfsift.optimizers.auto.tracker import Chase, Tracker, Wolf
-from wolfsift.optimizers.base import Request, Run
+from wolfsift.optimizers.base import Request
 
 PATIENCE = 2
 """The hunt ends after this many of the pack's iterations gain less than the price of a feature."""
@@ -26,7 +26,12 @@ Hunt = Generator[Request, Floats, list[Wolf]]
 
 
 def hunt(
-    auto: Auto, run: Run, tracker: Tracker, iterations: Iterable[Any], breed: bool = True, descend: bool = True
+    auto: Auto,
+    rng: np.random.Generator,
+    tracker: Tracker,
+    iterations: Iterable[Any],
+    breed: bool = True,
+    descend: bool = True,
 ) -> Hunt:
     pack = [(yield from tracker.start())]
     climbing, stalls = True, 0
@@ -41,7 +46,7 @@ def hunt(
         elif auto.pack and breed and stalls < PATIENCE:
             offspring = []
             for _ in range(auto.population):
-                offspring.append((yield from _breed(run, tracker, pack[:3])))
+                offspring.append((yield from _breed(rng, tracker, pack[:3])))
             gain = alpha.cost - min(wolf.cost for wolf in offspring)
             stalls = 0 if gain > tracker.loss.prices.min() else stalls + 1
         else:
@@ -51,11 +56,11 @@ def hunt(
     return pack
 
 
-def _breed(run: Run, tracker: Tracker, leaders: list[Wolf]) -> Chase:
+def _breed(rng: np.random.Generator, tracker: Tracker, leaders: list[Wolf]) -> Chase:
     """A wolf that takes each feature as often as the leaders do, and then follows the slope."""
     held = np.concatenate([np.flatnonzero(leader.mask) for leader in leaders])
     features, holders = np.unique(held, return_counts=True)
     memory = 1 - min(MOST_FORGOTTEN_SHARE, FORGOTTEN * len(leaders) / len(held))
-    inherited = features[run.rng.random(len(features)) < memory * holders / len(leaders)]
-    mask = tracker.subset_of(run.rng.permutation(inherited if len(inherited) else features))
+    inherited = features[rng.random(len(features)) < memory * holders / len(leaders)]
+    mask = tracker.subset_of(rng.permutation(inherited if len(inherited) else features))
     return (yield from tracker.follow(Wolf(mask, (yield mask[None])[0])))

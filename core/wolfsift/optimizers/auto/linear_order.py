@@ -10,7 +10,7 @@ from wolfsift.learners.lesson import Lesson
 from wolfsift.learners.ridge import PENALTIES, LeastSquares
 
 SOLVED = 1000
-"""A linear system with many rows, and more columns than this, is first cut down by the F-test."""
+"""The F-test first cuts a linear system down to this many columns, or twice as many if it has fewer rows."""
 HALVED = 400
 """Elimination drops half of the features at a time down to this many, and then a fifth."""
 CAUTION, FIRMEST = 30, 2
@@ -24,9 +24,8 @@ def linear_order(
 ) -> Ints:
     """Every feature, the required ones first. `alone` is the share of the target that each explains by itself."""
     order = np.lexsort((-alone, ~required))
-    widths, kept, fixed = np.diff(encoded.starts), len(order), int(required.sum())
-    if rows > SOLVED / 2:
-        kept = max(1, int(widths[order].cumsum().searchsorted(SOLVED * (1 + (rows < SOLVED)), "right")))
+    widths, fixed = np.diff(encoded.starts), int(required.sum())
+    kept = max(1, int(widths[order].cumsum().searchsorted(SOLVED * (1 + (rows < SOLVED)), "right")))
 
     penalty = None
     while kept > max(1, fixed):

@@ -33,9 +33,13 @@ class Auto(Optimizer):
 
     def objective(self, fitness: Fitness, rng: np.random.Generator) -> Objective:
         from wolfsift.fitness.neighbour_loss import NeighbourLoss  # Brings numba, which the spec does without.
+        from wolfsift.fitness.screen import Evidence, rank_merits
 
-        balanced = fitness.scoring != "accuracy"
-        return NeighbourLoss(fitness.encoded, balanced, self.screen, rng, fitness.predictor.checkpoint)
+        encoded, balanced = fitness.encoded, fitness.scoring != "accuracy"
+        merits = rank_merits(encoded, [np.arange(encoded.rows)])[0] if self.screen else None
+        return NeighbourLoss(
+            encoded, balanced, Evidence.of(encoded, merits, encoded.features), rng, fitness.predictor.checkpoint
+        )
 
     def evaluations_per_iteration(self, features: int) -> float:
         # The leader's iterations cost less than this, and the pack's few cost more.
@@ -49,5 +53,5 @@ class Auto(Optimizer):
             yield from pursuit.pursue(self, run, run.objective)
         else:
             assert isinstance(run.objective, NeighbourLoss)
-            terrain = tracker.Tracker(run, run.objective, self.screen, self.gradient)
-            yield from hunt.hunt(self, run, terrain, run.iterations())
+            terrain = tracker.Tracker(run.constraints, run.objective, self.screen, self.gradient)
+            yield from hunt.hunt(self, run.rng, terrain, run.iterations())

@@ -9,7 +9,8 @@ from wolfsift.arrays import Bools, Floats, Ints
 from wolfsift.fitness.neighbour_loss import NeighbourLoss, Slopes
 from wolfsift.fitness.predictor import flipped
 from wolfsift.fitness.screen import interacting_pairs
-from wolfsift.optimizers.base import FlipGains, Probes, Request, Run
+from wolfsift.optimizers.base import FlipGains, Probes, Request
+from wolfsift.optimizers.constraints import Constraints
 
 POOL = 1000
 """The screen passes this many features, or as many as there are rows if that is more."""
@@ -32,43 +33,53 @@ class Wolf(NamedTuple):
 Chase = Generator[Request, Floats, Wolf]
 
 
+def pool_size(rows: int, constraints: Constraints) -> int:
+    return max(POOL, rows, 2 * constraints.least)
+
+
 class Tracker:
     """Knows the terrain of one search: the pool of features worth trying, and which are copies of each other.
 
     A `place` is a feature's position in the pool.
     """
 
-    def __init__(self, run: Run, loss: NeighbourLoss, screen: bool, gradient: bool, stride: int = STRIDE) -> None:
-        self._run, self.loss, self._stride, encoded = run, loss, stride, loss.encoded
-        varied = encoded.variances > 0
-        by_merit = np.lexsort((run.rng.random(run.features), -loss.merits, ~varied))[: max(1, varied.sum())]
+    def __init__(
+        self, constraints: Constraints, loss: NeighbourLoss, screen: bool, gradient: bool, stride: int = STRIDE
+    ) -> None:
+        self._constraints, self.loss, self._stride, encoded = constraints, loss, stride, loss.encoded
+        varied, evidence = encoded.variances > 0, loss.evidence
+        by_merit = np.lexsort((constraints.rng.random(constraints.features), -evidence.merits, ~varied))[
+            : max(1, varied.sum())
+        ]
         pairs = interacting_pairs(encoded, by_merit) if screen else np.empty((0, 2), np.int64)
-        passed = by_merit[: max(POOL, encoded.rows, 2 * run.least)] if screen else by_merit
-        self._pool = np.unique(np.concatenate([passed, pairs.ravel(), np.flatnonzero(run.required)]))
+        passed = by_merit[: pool_size(encoded.rows, constraints)] if screen else by_merit
+        self._pool = np.unique(np.concatenate([passed, pairs.ravel(), np.flatnonzero(constraints.required)]))
         self._passed = passed
         self._pairs, self._best_alone = self._pool.searchsorted(pairs), by_merit[:ADDITIONS]
-        self._required, self._part = run.required[self._pool], encoded.only(self._pool)
+        self._required, self._part = constraints.required[self._pool], encoded.only(self._pool)
         # A gain is more believable from a feature that also stands out alone. Below the level of luck all are equal.
-        self._trust = np.sqrt(loss.merits[self._pool] + loss.luck)
-        self._slopes = loss.slopes_along(self._pool) if gradient else _random_slopes(run.rng, len(self._pool))
+        self._trust = np.sqrt(evidence.merits[self._pool] + evidence.luck)
+        self._slopes = loss.slopes_along(self._pool) if gradient else _random_slopes(constraints.rng, len(self._pool))
         self._copies: dict[int, Ints] = {}
 
     def start(self) -> Chase:
         """The required features, or else the best single one, filled out to the least size."""
-        required = self._run.required
+        required = self._constraints.required
         masks = required[None].copy() if required.any() else flipped(required, self._best_alone)
-        if self._run.least > max(1, required.sum()):
-            masks = self.subset_of(self._passed, self._run.least)[None]
+        if self._constraints.least > max(1, required.sum()):
+            masks = self.subset_of(self._passed, self._constraints.least)[None]
         return (yield from _best_of(masks))
 
     def step(self, wolf: Wolf) -> Chase:
         """A better subset that adds or drops a few features, or `wolf` itself if none is found."""
         pool, kept, slopes = self._pool, wolf.mask[self._pool], self._slopes(wolf.mask, None)
         size = int(np.count_nonzero(kept))
-        room = self._run.cap - size
+        room = self._constraints.cap - size
         is_open = self._open(kept) & (room > 0)
         additions = _lowest(slopes * self._trust, is_open, ADDITIONS)
-        flips = np.concatenate([additions, _lowest(-slopes, kept & ~self._required & (size > self._run.least), DROPS)])
+        flips = np.concatenate(
+            [additions, _lowest(-slopes, kept & ~self._required & (size > self._constraints.least), DROPS)]
+        )
         gains = yield FlipGains(wolf.mask, wolf.cost, pool[flips])
 
         helpful = flips[(-gains * self._trust[flips]).argsort(kind="stable")[: np.count_nonzero(gains > 0)]]
@@ -102,21 +113,21 @@ class Tracker:
         """
         places = np.arange(len(self._pool))
         masks: list[Bools] = []
-        while not masks or len(places) > self._run.least:
-            mask = np.zeros(self._run.features, bool)
+        while not masks or len(places) > self._constraints.least:
+            mask = np.zeros(self._constraints.features, bool)
             mask[self._pool[places]] = True
             places = np.sort(places)
             steepest_first = places[self._slopes(mask, places).argsort(kind="stable")]
-            places = steepest_first[: max(self._run.least, int(SURVIVING_SHARE * len(places)))]
-            if len(places) <= min(max(largest, self._run.least), self._run.cap):
+            places = steepest_first[: max(self._constraints.least, int(SURVIVING_SHARE * len(places)))]
+            if len(places) <= min(max(largest, self._constraints.least), self._constraints.cap):
                 masks.append(self.subset_of(self._pool[places]))
         return (yield from _best_of(np.array(masks)))
 
     def subset_of(self, features: Ints, size: int | None = None) -> Bools:
         """The required features, then the first of `features` that fit and that copy none before them."""
-        mask, blocked = self._run.required.copy(), ~self._open(self._required)
+        mask, blocked = self._constraints.required.copy(), ~self._open(self._required)
         places = self._pool.searchsorted(features)
-        room = min(size or self._run.cap, self._run.cap) - int(self._required.sum())
+        room = min(size or self._constraints.cap, self._constraints.cap) - int(self._required.sum())
         mask[self._pool[self._distinct(places[~blocked[places]], room)]] = True
         # Only a table whose features are all constant has no open feature.
         mask[features[0]] |= not mask.any()

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Generator
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -11,12 +11,13 @@ import numpy as np
 from wolfsift.arrays import Floats, Ints
 from wolfsift.data.encoded import Encoded
 from wolfsift.fitness.neighbour_loss import NeighbourLoss
+from wolfsift.fitness.screen import Evidence, paired_features, rank_merits
 from wolfsift.learners import trees
 from wolfsift.optimizers.auto.chooser import Chooser
 from wolfsift.optimizers.auto.hunt import hunt
 from wolfsift.optimizers.auto.linear_order import SOLVED, linear_order
 from wolfsift.optimizers.auto.method import Auto
-from wolfsift.optimizers.auto.tracker import STRIDE, Tracker
+from wolfsift.optimizers.auto.tracker import STRIDE, Tracker, pool_size
 from wolfsift.optimizers.base import Errand, Fits, Request, Run
 from wolfsift.splits.rows import Rows
 from wolfsift.splits.sampling import sample_rows
@@ -113,27 +114,49 @@ class Neighbours(Trail):
 
     def _rank(self, fold: int) -> Ranking:
         auto, run, chooser = self._auto, self._run, self._chooser
-        encoded, final = self._sample(self._rows(fold)), fold == len(chooser.splits)
-        if encoded.groups is not None and np.ptp(encoded.groups) == 0:
-            encoded = replace(encoded, groups=None)
-        if encoded.rows < 2:
+        rows, final = self._rows(fold), fold == len(chooser.splits)
+        if len(rows) < 2:
             return self._best_first(np.arange(run.features), np.zeros(run.features))[: self._least]
-        loss = NeighbourLoss(encoded, chooser.answers.balanced, auto.screen, run.rng, chooser.checkpoint)
-        tracker = Tracker(run, loss, auto.screen, auto.gradient, STRIDE if final else HASTY_STRIDE)
+        sample = self._sample(rows)
+        features, evidence = self._shortlist(fold, len(sample))
+        constraints, encoded = run.constraints.among(features), _centred(chooser.encoded.only(features).take(sample))
+        loss = NeighbourLoss(encoded, chooser.answers.balanced, evidence, run.rng, chooser.checkpoint)
+        tracker = Tracker(constraints, loss, auto.screen, auto.gradient, STRIDE if final else HASTY_STRIDE)
         # Breeding polishes a subset, and changes little of how the trail fares. Nor can coming down from far more
         # features than rows find any that matter only in company.
-        breed, descend = final and not chooser.long, encoded.features <= WIDE * encoded.rows or final
-        mask = (yield Errand(hunt(auto, run, tracker, range(auto.iterations), breed, descend), loss))[0].mask
-        ranking = loss.rank(mask) if final else np.flatnonzero(mask)
+        breed, descend = final and not chooser.long, final or run.features <= WIDE * len(sample)
+        steps = hunt(auto, run.rng, tracker, range(auto.iterations), breed, descend)
+        mask = (yield Errand(steps, loss, constraints))[0].mask
+        ranking = features[loss.rank(mask) if final else mask]
         return self._best_first(ranking, -np.arange(len(ranking), dtype=float))
 
-    def _sample(self, rows: Ints) -> Encoded:
+    def _sample(self, rows: Ints) -> Ints:
         encoded = self._chooser.encoded
-        strata = encoded.task.strata(encoded.labels[rows])
-        some = encoded.take(sample_rows(Rows(rows, strata, None), HUNTED_ROWS, self._run.rng).numbers)
-        # From the first row first, so that a column that is constant here becomes exactly 0.
-        columns = some.columns - some.columns[:, :1]
-        return replace(some, columns=columns - columns.mean(1, keepdims=True))
+        return sample_rows(
+            Rows(rows, encoded.task.strata(encoded.labels[rows]), None), HUNTED_ROWS, self._run.rng
+        ).numbers
+
+    def _shortlist(self, fold: int, hunted_rows: int) -> tuple[Ints, Evidence]:
+        """The features that the hunt's own screen would look at, so that its masks need be no wider."""
+        run, encoded, merits = self._run, self._chooser.encoded, self._merits[fold] if self._auto.screen else None
+        count = max(pool_size(hunted_rows, run.constraints), paired_features(hunted_rows))
+        evidence, listed = Evidence.of(encoded, merits, count, self._rows(fold)), np.ones(run.features, bool)
+        if merits is not None and count < run.features:
+            listed = run.required | (merits >= np.partition(merits, -count)[-count])
+        luck = evidence.luck * len(self._rows(fold)) / hunted_rows
+        return np.flatnonzero(listed), replace(evidence.only(np.flatnonzero(listed)), luck=luck)
+
+    @cached_property
+    def _merits(self) -> Floats:
+        return rank_merits(self._chooser.encoded, [self._rows(fold) for fold in range(len(self._chooser.splits) + 1)])
+
+
+def _centred(encoded: Encoded) -> Encoded:
+    """A single group is none, or no row would have a voter."""
+    # From the first row first, so that a column that is constant here becomes exactly 0.
+    columns, groups = encoded.columns - encoded.columns[:, :1], encoded.groups
+    columns -= columns.mean(1, keepdims=True)
+    return replace(encoded, columns=columns, groups=groups if groups is not None and np.ptp(groups) else None)
 
 
 class Trees(Trail):
