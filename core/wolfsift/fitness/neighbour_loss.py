@@ -17,6 +17,7 @@ from wolfsift.fitness.objective import Objective
 from wolfsift.fitness.screen import Evidence
 from wolfsift.kernels.lanes import LANES, aligned_zeros
 from wolfsift.kernels.soft_voting import NO_FLIP, soft_pulls, soft_votes
+from wolfsift.kernels.tension import TILE, in_tiles, tensions
 
 OUTLIER = 2.5
 """Values are clipped at this many standard deviations, so that no feature is chosen for a few extreme rows."""
@@ -93,33 +94,37 @@ class NeighbourLoss(Objective):
         """A function from a mask to how fast the cost rises with the weight of each of `features`, or of those at
         some ascending places among them."""
         kernel, part = self._kernel, self.encoded.only(features)
-        values = np.zeros((len(part.columns), kernel.blocks * LANES), np.float32)
-        values[:, : part.rows] = part.columns[:, kernel.order]
-        squares = np.square(values)
+        values = part.columns.take(kernel.order, axis=1)
+        tiles = in_tiles(values)
+        form = np.zeros((tiles.shape[1],) * 2, np.float32)
         # Per unit of variance, or under `scale: none` the largest feature would always seem the steepest.
         per_variance = part.variances.mean() / np.maximum(part.variances, 1e-30)
         prices = self.prices[features]
 
         def slopes(mask: Bools, places: Ints | None) -> Floats:
             self.checkpoint()
-            blocks, rows = np.arange(kernel.blocks), slice(None)
+            blocks, rows = np.arange(kernel.blocks), slice(0, None)
             if part.rows > SLOPE_ROWS:
                 start = int(self._rng.integers((part.rows - SLOPE_ROWS) // 16 + 1)) * 16
                 blocks, rows = blocks[start // LANES :][: SLOPE_ROWS // LANES], slice(start, start + SLOPE_ROWS)
             votes = np.empty(len(blocks) * LANES, np.float32)
-            pulls = np.zeros((values.shape[1], len(votes)), np.float32)
+            pulls = np.zeros((kernel.blocks * LANES, len(votes)), np.float32)
             rate = float(self._rates(self._spreads[mask].sum())[0])
             soft_pulls(
                 kernel.electorate, kernel.scratch, self._labels, self._task.averages, mask, rate, blocks, votes, pulls
             )
             labels, weights = self._labels[rows], self._weights[rows] / max(self._weights[rows].sum(), 1e-30)
             relief = self._task.soft_relief(votes, labels)
-            pulls *= weights * relief / (GOOD_ENOUGH + self._task.soft_losses(votes, labels) @ weights)
-            # The sum of pull x (own - other)^2, expanded. The own^2 term drops out, as a row's pulls sum to 0.
-            wanted, columns = (slice(None),) * 2 if places is None else (places, part.columns_of(places))
-            own = values[columns]
-            by_column = squares[columns] @ pulls.sum(1) - 2 * np.einsum("cr,cr->c", own @ pulls, own[:, rows])
-            return part.per_feature(by_column, places) * per_variance[wanted] + prices[wanted]
+            weights *= relief / (GOOD_ENOUGH + self._task.soft_losses(votes, labels) @ weights)
+            if places is None:
+                return part.per_feature(along(tiles, pulls, weights, rows.start)[: len(values)]) * per_variance + prices
+            columns = part.columns_of(places)
+            by_column = along(in_tiles(values[columns]), pulls, weights, rows.start)[: len(columns)]
+            return part.per_feature(by_column, places) * per_variance[places] + prices[places]
+
+        def along(some: Singles, pulls: Singles, weights: Singles, first: int) -> Singles:
+            tensions(some, pulls, weights, first, form, sums := np.empty(len(some) * TILE, np.float32))
+            return sums
 
         return slopes
 

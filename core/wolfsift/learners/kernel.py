@@ -7,12 +7,12 @@ from itertools import groupby
 from typing import Any, ClassVar
 
 import numpy as np
-from scipy.linalg import get_lapack_funcs
 
 from wolfsift.arrays import Floats, Singles
 from wolfsift.learners.base import Trained
 from wolfsift.learners.lesson import Kind, Lesson, Settings
 from wolfsift.learners.products import product, squared_distances
+from wolfsift.learners.solving import solve
 from wolfsift.tasks import Task
 
 RATES = (1, 0.25, 3)
@@ -106,7 +106,7 @@ class _Problem:
         if self._chosen is None:
             for penalty in penalties:
                 # Weighing a row is dividing its penalty, which spares a pass over the matrix.
-                yield _solve(
+                yield solve(
                     closeness, penalty * len(roots) / np.maximum(lesson.answers.weights, 1e-9), lesson.answers.targets
                 )
             return
@@ -121,7 +121,7 @@ class _Problem:
         rounding = 4 * np.finfo(self._precision).eps * np.trace(gram) / math.sqrt(len(gram))
         gram += np.outer(means.astype(float) * len(roots), means)
         for penalty in penalties:
-            yield _solve(gram + penalty * len(roots) * roughness, rounding + 1e-30, pulls)
+            yield solve(gram + penalty * len(roots) * roughness, rounding + 1e-30, pulls)
 
 
 def _distances(columns: Floats, anchors: Floats) -> Floats:
@@ -133,14 +133,3 @@ def _distances(columns: Floats, anchors: Floats) -> Floats:
 def _closeness(distances: Floats, rate: float) -> Floats:
     exponents = distances * -rate
     return np.exp(np.maximum(exponents, FAINTEST, out=exponents), out=exponents)
-
-
-def _solve(system: Floats, diagonal: Floats | float, targets: Floats) -> Floats:
-    """With the diagonal added, by Cholesky's method. If rounding has left that singular, with a larger one."""
-    for firmness in (1, 10, 1e3, 1e6):
-        firmer = system.copy()
-        firmer.flat[:: len(firmer) + 1] += firmness * diagonal
-        _, solution, failed = get_lapack_funcs("posv", (firmer,))(firmer.T, targets, lower=True, overwrite_a=True)
-        if not failed:
-            return solution
-    return np.zeros(targets.shape)

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg.lapack import dgtsv, get_lapack_funcs
 
 from wolfsift.arrays import Floats, Singles
 from wolfsift.learners.base import Trained
 from wolfsift.learners.lesson import Kind, Lesson, Settings
 from wolfsift.learners.products import product
+from wolfsift.learners.solving import solve, solve_shifted
 from wolfsift.tasks import Task
 
 PENALTIES = np.array([1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 0.01, 0.03, 0.1, 0.3, 1, 3, 10])
@@ -47,16 +47,14 @@ class LeastSquares:
 
     def weights(self, penalty: float) -> Floats:
         """Columns x slots."""
-        system = self.gram.astype(float)
-        system.flat[:: len(system) + 1] += self._floor(penalty)
         if self.wide:
-            return self.columns @ np.linalg.solve(system, self.targets).astype(self.columns.dtype)
-        return np.linalg.solve(system, self.columns @ self.targets)
+            return self.columns @ solve(self.gram, self._floor(penalty), self.targets)
+        return solve(self.gram, self._floor(penalty), self.columns @ self.targets)
 
     def grades(self, test: Singles, penalties: Floats) -> Floats:
         """Penalties x test rows x slots."""
         rows, targets = (test - self.centres[:, None]).T, self.targets
-        solved = _solve_shifted(self.gram, self._floor(penalties), targets if self.wide else self.columns @ targets)
+        solved = solve_shifted(self.gram, self._floor(penalties), targets if self.wide else self.columns @ targets)
         graded = np.linalg.multi_dot([rows, self.columns, solved]) if self.wide else rows @ solved
         return np.ascontiguousarray(graded.reshape(len(rows), len(penalties), -1).swapaxes(0, 1), float)
 
@@ -75,30 +73,6 @@ class LeastSquares:
     def _floor(self, penalties: Floats | float) -> Floats:
         """No smaller than the rounding in the products."""
         return np.maximum(penalties, float(np.finfo(self.columns.dtype).eps * np.trace(self.gram)) + 1e-30)
-
-
-def _solve_shifted(system: Floats, shifts: Floats, targets: Floats) -> Floats:
-    """Rows x (shifts x slots): the solutions with each shift on the diagonal.
-
-    One reduction to tridiagonal form serves them all, at a fraction of the cost of eigenvectors.
-    """
-    size = len(system)
-    if size == 1:
-        return (targets / (system + shifts[:, None])).reshape(1, -1)
-    reduce, reflect = get_lapack_funcs(("sytrd", "ormqr"), (system,))
-    reflectors, diagonal, beside, scales, _ = reduce(system.T, lower=True, lwork=32 * size)
-    reflectors = np.asfortranarray(reflectors[1:, :-1])
-
-    def turned(vectors: Floats, way: str) -> Floats:
-        vectors = vectors.astype(system.dtype)
-        vectors[1:] = reflect("L", way, reflectors, scales, vectors[1:], 32 * vectors.shape[1] + 8192)[0]
-        return vectors
-
-    # The shifted systems stand one after another along the diagonal of one.
-    beside = np.tile(np.append(beside, 0.0), len(shifts))[:-1]
-    stacked = np.tile(turned(targets, "T"), (len(shifts), 1))
-    solved = dgtsv(beside, (diagonal + shifts[:, None]).ravel(), beside, stacked)[3]
-    return turned(solved.reshape(len(shifts), size, -1).swapaxes(0, 1).reshape(size, -1), "N")
 
 
 class Ridge(Kind):

@@ -1,13 +1,13 @@
 """Fitting a search's subset, and its rivals, on the rows that the search may see."""
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
 from wolfsift.arrays import Ints
 from wolfsift.data.encoded import Encoded
-from wolfsift.data.encoder import encode, fit_encoder
+from wolfsift.data.encoder import Encoder, fit_encoder
 from wolfsift.learners.base import Learner
 from wolfsift.learners.pipeline import Pipeline
 from wolfsift.learners.rules import ClassRule, QuantityRule, Rule
@@ -43,17 +43,17 @@ class Fitter:
         self._seen, self._place = plan.split(number)[0] if seen is None else seen, plan.search(number).place
         self._shares = models.class_shares(plan, self._seen)
         self._samples: dict[int, Rows] = {}
+        self._encoded: dict[tuple[bytes, bytes], tuple[Encoder, Encoded]] = {}
 
     def choose(self, features: Ints) -> ModelChoice:
         """The model for a subset that was searched for with another."""
-        return self._choose(features, lambda rows, splits: [features] * len(splits))
+        return self._choose(features, lambda limit: [features] * len(self._splits(limit)))
 
     def fit(self, features: Ints, model: ModelChoice, probabilities: bool = True) -> Pipeline:
         """Leaving `probabilities` out may save a few fits."""
         self._checkpoint()
         plan, rows = self._plan, self._sample(rows_learnt(self._plan, int(self._plan.widths[features].sum())))
-        encoding = plan.spec.fitness.encoding
-        encoder, train = fit_encoder(plan.table, plan.features[np.sort(features)], rows.numbers, encoding)
+        encoder, train = self._encode(np.sort(features), rows)
         learner, suited = models.learner_for(plan, self._model, model), models.is_suited(plan, self._model)
         rule: Rule = QuantityRule(encoder.label_centre, encoder.label_unit)
         if plan.task.classes:
@@ -68,11 +68,12 @@ class Fitter:
         plan, everything = self._plan, np.arange(len(self._plan.features))
         yield "all_features", self.fit(everything, self.choose(everything), False)
 
-        def by_f_test(rows: Rows, splits: Splits) -> list[Ints]:
-            return [order[:size] for order in f_test_orders(plan, rows.numbers, splits)[:-1]]
+        @cache
+        def orders(limit: int) -> list[Ints]:
+            return [order[:size] for order in f_test_orders(plan, self._sample(limit).numbers, self._splits(limit))]
 
-        top = f_test_orders(plan, self._sample(self._f_test_rows).numbers, [])[0][:size]
-        yield "f_test", self.fit(top, self._choose(top, by_f_test), False)
+        top = orders(self._within(self._f_test_rows))[-1]
+        yield "f_test", self.fit(top, self._choose(top, lambda limit: orders(limit)[:-1]), False)
         if len(required := np.flatnonzero(plan.required)):
             yield "required_only", self.fit(required, self.choose(required), False)
 
@@ -82,20 +83,38 @@ class Fitter:
         plan = self._plan
         return max(rows_learnt(plan, plan.columns), min(plan.spec.max_rows, rows_learnt(plan, 1)))
 
+    def _within(self, limit: int) -> int:
+        return min(limit, len(self._seen))
+
+    def _splits(self, limit: int) -> Splits:
+        """Only a model that is chosen needs any."""
+        if not isinstance(self._model, AutoModel):
+            return []
+        return models.choice_splits(self._plan, self._sample(limit), self._plan.rng(Stream.INNER_FOLDS, self._place))
+
     def _sample(self, limit: int) -> Rows:
         if limit not in self._samples:
             self._samples[limit] = sample_rows(self._seen, limit, self._plan.rng(Stream.JUDGED_ROWS, self._place))
         return self._samples[limit]
 
-    def _choose(self, features: Ints, subsets_for: Callable[[Rows, Splits], list[Ints]]) -> ModelChoice:
+    def _encode(self, features: Ints, rows: Rows) -> tuple[Encoder, Encoded]:
+        """The last answer is kept for one more call, as a model is often chosen and fitted on the same cells."""
+        plan, key, kept = self._plan, (features.tobytes(), rows.numbers.tobytes()), self._encoded
+        if key in kept:
+            return kept.pop(key)
+        kept.clear()
+        kept[key] = fit_encoder(plan.table, plan.features[features], rows.numbers, plan.spec.fitness.encoding)
+        return kept[key]
+
+    def _choose(self, features: Ints, subsets_for: Callable[[int], list[Ints]]) -> ModelChoice:
+        """`subsets_for` gives the subset in each inner fold of a sample of so many rows."""
         plan = self._plan
         if not isinstance(self._model, AutoModel):
             return models.named_choice(plan, self._model)
-        rows = self._sample(min(plan.spec.max_rows, rows_learnt(plan, int(plan.widths[features].sum()))))
-        splits = models.choice_splits(plan, rows, plan.rng(Stream.INNER_FOLDS, self._place))
-        subsets = subsets_for(rows, splits)
+        limit = self._within(min(plan.spec.max_rows, rows_learnt(plan, int(plan.widths[features].sum()))))
+        rows, splits, subsets = self._sample(limit), self._splits(limit), subsets_for(limit)
         used = np.unique(subsets)
-        encoded = encode(plan.table, plan.features[used], rows.numbers, plan.spec.fitness.encoding)
+        encoded = self._encode(used, rows)[1]
         chooser = models.chooser_for(plan, self._model, encoded, splits, self._checkpoint)
         proposal = chooser.fixed([used.searchsorted(subset) for subset in subsets[-len(chooser.splits) :]])
         chooser.add_slow_kinds(proposal)

@@ -15,7 +15,7 @@ HALVED = 400
 """Elimination drops half of the features at a time down to this many, and then a fifth."""
 CAUTION, FIRMEST = 30, 2
 """Choosing overfits more than fitting does. It takes this many times the best penalty, up to FIRMEST x the rows."""
-TUNING_ROWS = 400
+TUNING_ROWS = 300
 FORWARD_POOL, FORWARD_STEPS = 400, 30
 
 
