@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from threadpoolctl import threadpool_limits
 
 from benchmarks.common import DATA_HELP
-from benchmarks.speed import evaluations, interfaces, searches
+from benchmarks.speed import default_job, evaluations, interfaces, searches
 from tests.support import Serve
 from wolfsift_worker.warmup import warm_up
 
@@ -21,7 +21,10 @@ ON_ONE_WORKER = [
     searches.dense,
     searches.medical,
     searches.optimizers,
-    searches.default_job,
+    default_job.default_genes,
+    default_job.default_long,
+    default_job.default_others,
+    default_job.abess,
     interfaces.overhead,
     interfaces.each_interface,
 ]

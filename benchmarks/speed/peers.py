@@ -1,5 +1,6 @@
 """The peers, each in its own environment, on one core."""
 
+import json
 import os
 import subprocess
 import sys
@@ -7,6 +8,7 @@ import venv
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 from sklearn.preprocessing import StandardScaler
@@ -22,6 +24,8 @@ PEERS = {
     "niapy": ["niapy==2.7.1", "scikit-learn"],
     "genetic": ["sklearn-genetic-opt==0.12.0", "pandas"],
     "mafese": ["mafese==1.0.0", "plotly<6", "kaleido==0.2.1"],
+    "rfecv": ["scikit-learn==1.9.1", "lightgbm==4.7.0"],
+    "abess": ["abess==0.4.11"],
 }
 ITERATIONS = 10
 ONE_CORE = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
@@ -51,8 +55,13 @@ def peer_costs(data: Path, name: str, holdout: bool) -> dict[str, float]:
         case = Path(folder) / "case.npz"
         np.savez(case, rows=StandardScaler().fit_transform(rows), labels=labels, folds=folds)
         # MAFESE can score on a hold-out split only.
-        for peer in PEERS if holdout else ["niapy", "genetic"]:
-            command = [_python(peer), Path(__file__).with_name("peer_search.py"), peer, case, str(ITERATIONS)]
-            printed = subprocess.run(command, env=os.environ | ONE_CORE, capture_output=True, text=True, check=True)
-            costs[peer] = float(printed.stdout.split()[-1])
+        for peer in ["niapy", "genetic", "mafese"][: 2 + holdout]:
+            costs[peer] = run_peer(peer, "peer_search.py", case, ITERATIONS)
     return costs
+
+
+def run_peer(peer: str, script: str, *arguments: object) -> Any:
+    """The JSON on the script's last line."""
+    command = [_python(peer), Path(__file__).with_name(script), peer, *map(str, arguments)]
+    printed = subprocess.run(command, env=os.environ | ONE_CORE, capture_output=True, text=True, check=True)
+    return json.loads(printed.stdout.splitlines()[-1])

@@ -2,23 +2,18 @@
 
 import json
 import time
-from functools import partial
 from pathlib import Path
 from statistics import geometric_mean, median
 from typing import Any, NamedTuple
 
 import httpx
-from sklearn.feature_selection import RFECV
-from sklearn.linear_model import LogisticRegression
-from sklearn.preprocessing import scale
 
-from benchmarks.common import GENE_SETS, MEDICAL_SETS, load, show
-from benchmarks.speed.clock import ms, seconds, times
+from benchmarks.common import GENE_SETS, MEDICAL_SETS, show
+from benchmarks.speed.clock import ms, times
 from benchmarks.speed.peers import fitness_spec, peer_costs
 from wolfsift.optimizers import REGISTRY
 
 WAIT = {"Prefer": "wait=300"}
-RFECV_STEPS, OUTER_FOLDS = 100, 5
 
 
 class Timing(NamedTuple):
@@ -106,19 +101,3 @@ def medical(client: httpx.Client, data: Path) -> None:
 
 def optimizers(client: httpx.Client, data: Path) -> None:
     compare(client, data, "Every optimizer on leukemia1, 5-fold", [(name, "leukemia1", name) for name in REGISTRY])
-
-
-def default_job(client: httpx.Client, data: Path) -> None:
-    """Beside recursive elimination with cross-validation, which gives a subset and no honest score."""
-    rows, ratios = [], []
-    for name in ("srbct", "leukemia1", "prostate_tumor", "wdbc", "musk1"):
-        values, labels = load(data, name)
-        scaled, step = scale(values), max(1, values.shape[1] // RFECV_STEPS)
-        rfecv = RFECV(LogisticRegression(class_weight="balanced", max_iter=300), step=step, scoring="balanced_accuracy")
-        theirs = seconds(partial(rfecv.fit, scaled, labels), 1)
-        specs = ({}, {"validation": None}, {"fitness": {"model": "knn"}})
-        whole, alone, knn = (time_job(client, spec, data / f"{name}.csv.gz", 1).seconds for spec in specs)
-        ratios.append((theirs / alone, (1 + OUTER_FOLDS) * theirs / whole, theirs / whole))
-        rows.append([name, *map(ms, (theirs, alone, whole, knn)), *map(times, ratios[-1])])
-    header = ["Set", "RFECV, ms", "No estimate, ms", "Default job, ms", "With knn, ms"]
-    show("A default job beside RFECV", [*header, "Neither nested", "Both nested", "Ours alone nested"], rows)

@@ -12,7 +12,7 @@ from benchmarks.calibration.draws import draw, generator
 from tests.core.tables import QUICK, plan_for, planted
 from wolfsift import select
 from wolfsift.optimizers.watcher import Watcher
-from wolfsift.selection import judge
+from wolfsift.selection import allowances
 from wolfsift.selection.assemble import assemble
 from wolfsift.selection.held_out import held_out_folds
 from wolfsift.selection.outcome import Outcome
@@ -51,7 +51,7 @@ def test_many_classes_are_stored_in_proportion_to_the_rows(monkeypatch):
     values = np.random.default_rng(0).normal(size=(400, 2)) + labels[:, None]
     plan = plan_for(values, labels, optimizer=QUICK, groups=False, validation={"folds": 2})
     whole = outcomes_of(plan)
-    monkeypatch.setattr(judge, "KEPT_CELLS", 400)
+    monkeypatch.setattr(allowances, "KEPT_CELLS", 400)
     bounded = outcomes_of(plan)
     assert bounded[1].trial.grades.shape[1] == bounded[1].trial.probabilities.shape[1] == 10
     exact, kept = (next(held_out_folds(plan, each)).probabilities for each in (whole, bounded))

@@ -12,27 +12,19 @@ from wolfsift.learners.base import Learner
 from wolfsift.learners.pipeline import Pipeline
 from wolfsift.learners.rules import ClassRule, QuantityRule, Rule
 from wolfsift.selection import models
-from wolfsift.selection.plan import Outline, Plan, Stream
+from wolfsift.selection.allowances import CALIBRATION_FOLDS, rows_learnt
+from wolfsift.selection.plan import Plan, Stream
 from wolfsift.selection.screening import f_test_orders
 from wolfsift.spec.models import AutoModel
-from wolfsift.spec.selection import Validation
 from wolfsift.splits.folds import Splits, inner_splits
 from wolfsift.splits.rows import Rows
 from wolfsift.splits.sampling import sample_rows
 from wolfsift_contract.models import Calibration, ModelChoice
 
-CALIBRATION_FOLDS = 4
-
 
 def deliver(plan: Plan, indices: list[int], model: ModelChoice, checkpoint: Callable[[], None]) -> Pipeline:
     """The model that a report's `held_out` describes, fitted on all rows up to the same limit."""
     return Fitter(plan, 0, checkpoint).fit(plan.positions.searchsorted(indices), model)
-
-
-def rows_learnt(plan: Outline, columns: int) -> int:
-    """The most rows that a model of so many encoded columns learns from."""
-    cells = 2**25 if isinstance(plan.spec.delivered_model, AutoModel) else 150_000_000
-    return min((plan.spec.validation or Validation()).max_rows, max(200, cells // columns))
 
 
 class Fitter:
@@ -54,7 +46,7 @@ class Fitter:
         self._checkpoint()
         plan, rows = self._plan, self._sample(rows_learnt(self._plan, int(self._plan.widths[features].sum())))
         encoder, train = self._encode(np.sort(features), rows)
-        learner, suited = models.learner_for(plan, self._model, model), models.is_suited(plan, self._model)
+        learner, suited = models.learner_for(plan, self._model, model), plan.is_suited(self._model)
         rule: Rule = QuantityRule(encoder.label_centre, encoder.label_unit)
         if plan.task.classes:
             calibration = model.calibration

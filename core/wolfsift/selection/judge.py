@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from wolfsift.arrays import Floats, Ints, Labels, Singles
 from wolfsift.learners.pipeline import Pipeline
 from wolfsift.optimizers.watcher import Watcher
+from wolfsift.selection.allowances import PANEL_SIZES, SIZE_CELLS, classes_kept
 from wolfsift.selection.explain.absence import try_absences
 from wolfsift.selection.fitting import Fitter
 from wolfsift.selection.outcome import Packed, Trial
@@ -15,12 +16,6 @@ from wolfsift.selection.plan import Plan
 from wolfsift.selection.pooling import evened_rows, must_pool
 from wolfsift.tasks.metrics import GRADED
 from wolfsift_contract.models import ModelChoice
-
-PANEL_SIZES = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 75, 100, 200, 500, 1000, 2000, 5000)
-KEPT_CELLS, FEWEST_CLASSES = 2**20, 10
-"""Beyond this many rows x repeats x classes, fewer classes have their grades and probabilities stored."""
-SIZE_CELLS = 2**16
-"""Beyond this many grades for one model, the smaller panels keep none."""
 
 
 class _Kept(NamedTuple):
@@ -37,7 +32,7 @@ def judge(plan: Plan, number: int, ranking: Ints, model: ModelChoice, watcher: W
     task, held_out = plan.task, plan.split(number)[1]
     repeat, fold = divmod(plan.search(number).place, plan.folds)
     scored_rows = len(plan.rows) * plan.spec.validation.repeats
-    most = max(FEWEST_CLASSES, KEPT_CELLS // scored_rows)
+    most = classes_kept(plan)
     graded, sizes = task.graded(plan.positive, most), [size for size in PANEL_SIZES if size < len(ranking)]
     grade_sizes = plan.spec.fitness.scoring in GRADED or scored_rows * len(graded) <= SIZE_CELLS
 

@@ -14,15 +14,13 @@ from wolfsift.learners.blend import KINDS, Blend, Named
 from wolfsift.learners.calibration import calibrate
 from wolfsift.learners.neighbours import Voters
 from wolfsift.optimizers.auto.chooser import Chooser, Proposal
+from wolfsift.selection.allowances import MOST_INNER_FOLDS
 from wolfsift.selection.plan import Plan, Stream
 from wolfsift.spec.models import AutoModel, Knn, Model
 from wolfsift.splits.folds import Holdout, Splits, inner_splits
 from wolfsift.splits.rows import Rows
 from wolfsift.tasks.metrics import GRADED
 from wolfsift_contract.models import Calibration, ModelChoice
-
-MOST_INNER_FOLDS = 10
-"""Every ranking is made afresh in each."""
 
 
 def predictor_for(plan: Plan, model: Model, encoded: Encoded, folds: Ints, checkpoint: Callable[[], None]) -> Predictor:
@@ -88,14 +86,6 @@ def calibration_of(plan: Plan, grades: Floats, labels: Labels, shares: Floats) -
 def class_shares(plan: Plan, rows: Rows) -> Floats:
     counts = np.bincount(rows.strata, minlength=plan.task.slots)
     return np.maximum(counts, 1e-9) / counts.sum()
-
-
-def is_suited(plan: Plan, model: Model) -> bool:
-    """Whether the predicted class suits the scoring."""
-    fitness = plan.spec.fitness
-    if fitness.decision:
-        return fitness.decision == "suited"
-    return isinstance(model, AutoModel) or (fitness.scale == "robust" and not isinstance(model, Knn))
 
 
 def _balanced(plan: Plan) -> bool:

@@ -13,6 +13,7 @@ from wolfsift.learners.rules import ClassRule
 from wolfsift.optimizers.driver import Bounds, Driver
 from wolfsift.optimizers.watcher import Watcher
 from wolfsift.selection import models
+from wolfsift.selection.allowances import CHOOSING_CELLS, HUNTING_CELLS
 from wolfsift.selection.explain.scores import common_levels
 from wolfsift.selection.fitting import Fitter
 from wolfsift.selection.judge import judge
@@ -28,8 +29,6 @@ from wolfsift_contract.models import ModelChoice
 from wolfsift_contract.results import Profile
 
 PROFILED_FEATURES = 40
-CHOOSING_CELLS, HUNTING_CELLS = 2**24, 150_000_000
-"""Beyond this many rows x features, `auto` screens a table before it makes any of it dense."""
 
 
 class _Found(NamedTuple):
@@ -117,7 +116,7 @@ def _choose(plan: Plan, driver: Driver, encoded: Encoded, splits: Splits, passed
     assert chooser.leader
     choice, votes = models.choice_of(plan, model, chooser, chooser.leader, shares)
     if plan.task.classes and scoring not in GRADED:
-        rule = ClassRule(choice.calibration, shares, models.is_suited(plan, model))
+        rule = ClassRule(choice.calibration, shares, plan.is_suited(model))
         votes = plan.task.targets(rule.apply(votes, votes.argmax(1).copy).values)
     referee = plan.task.referee(encoded.labels[chooser.scored()], scoring)
     tally = referee(np.ascontiguousarray(votes.T[None], np.float32))
