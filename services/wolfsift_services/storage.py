@@ -78,10 +78,6 @@ class Storage:
         logs.warning("stored file repaired", file=name)
         return True
 
-    def size(self, name: str) -> int:
-        with self._reading(name) as (_, size):
-            return size
-
     def table(self, dataset_id: str, digest: Digest | None = None) -> Table:
         return self._cached(table_file(dataset_id), partial(load_table, vouch=partial(self._vouch, dataset_id, digest)))
 
