@@ -44,6 +44,13 @@ def test_the_document_is_whole_and_its_example_runs(service):
     assert "#/$defs" not in json.dumps(document)
     assert "HTTPValidationError" not in schemas
     assert schemas["JobUpload"]["properties"]["file"]["format"] == "binary"
+    # openapi-typescript makes any field with a default required.
+    for model in schemas.values():
+        assert {name for name, field in model["properties"].items() if "default" in field} <= {
+            *model.get("required", [])
+        }
+    assert schemas["JobRequest"]["required"] == ["dataset"]
+    assert schemas["JobRequest"]["properties"]["runs"]["description"].endswith("Default: `1`.")
 
 
 def test_schemathesis_finds_no_fault(need, tmp_path):
