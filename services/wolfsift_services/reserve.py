@@ -4,9 +4,8 @@ import shutil
 import sqlite3
 import tempfile
 import threading
-from collections.abc import Callable
-from contextlib import suppress
-from functools import partial
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import IO, TypeVar
 
 from sqlalchemy import Connection
@@ -19,8 +18,14 @@ MOST_BYTES = 32 * 2**20
 SHARE_OF_DISK = 1 / 8
 BLOCK = bytes(2**16)
 PAGES_AT_ONCE = 128
+CHECKPOINT_PAGES = 1000
+"""SQLite's default."""
 FULL = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
 """A quota, or a log that cannot be made or indexed, shows as one of the last two."""
+_SIZE = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+_FREE_PAGES = "PRAGMA freelist_count"
+_CAN_SHRINK = "PRAGMA auto_vacuum"
+"""A file from release 0.2 or earlier cannot. It uses its free pages again."""
 Answer = TypeVar("Answer")
 
 
@@ -43,27 +48,30 @@ class Reserve:
             while self._file.tell() < wanted:
                 self._file.write(BLOCK)
 
-    def commit(self, write: Callable[[Connection], Answer]) -> Answer:
+    def commit(self, write: Callable[[Connection], Answer], durable: bool = True) -> Answer:
         """Commit a cancellation or a deletion, even if the disk is full."""
-
-        def attempt(overwrite: bool) -> Answer:
-            with self._database.transaction() as sql:
-                if overwrite:
-                    return write(sql)
-                sql.exec_driver_sql("PRAGMA secure_delete = FAST")
-                try:
-                    return write(sql)
-                finally:
-                    sql.exec_driver_sql("PRAGMA secure_delete = ON")
-
-        # Overwriting rows takes as much room as they fill. If that is too much, `shrink` cuts them off instead.
-        return self._spending(partial(attempt, True), partial(attempt, False))
+        with _unless_full(), self._database.transaction(durable) as sql:
+            return write(sql)
+        logs.warning("disk full")
+        with self._lock:
+            self.close()
+            try:
+                # Overwriting rows takes as much room as they fill, and is needless if `shrink` can cut them off.
+                if not self._ask(_CAN_SHRINK):
+                    with _unless_full():
+                        return self._commit_sparingly(write, secure_delete="ON")
+                return self._commit_sparingly(write, secure_delete="FAST")
+            finally:
+                self._empty_log()
+                self.replenish()  # At once, or running jobs would use it up.
 
     def shrink(self) -> None:
         """Give the pages of deleted rows back to the disk, a few at a time, so that other writers get their turns."""
         with suppress(Unavailable):
-            while self._database.file and self._spending(self._drop_free_pages):
-                self._database.scrub()
+            if self._database.file and self._ask(_CAN_SHRINK) and (pages := self._ask(_FREE_PAGES)):
+                for _ in range(0, pages, PAGES_AT_ONCE):
+                    self.commit(_drop_free_pages, durable=False)
+                self._empty_log()
 
     def close(self) -> None:
         with self._lock:
@@ -71,38 +79,44 @@ class Reserve:
                 self._file.close()
                 self._file = None
 
-    def _drop_free_pages(self) -> int:
-        with self._database.transaction(durable=False) as sql:
-            # A file from release 0.2 or earlier cannot shrink. It uses its free pages again.
-            free = "SELECT freelist_count * (auto_vacuum > 0) FROM pragma_freelist_count, pragma_auto_vacuum"
-            pages = min(sql.exec_driver_sql(free).scalar_one(), PAGES_AT_ONCE)
-            for _ in range(pages):
-                sql.exec_driver_sql("PRAGMA incremental_vacuum(1)")
-        return pages
-
-    def _spending(self, write: Callable[[], Answer], smaller: Callable[[], Answer] | None = None) -> Answer:
-        try:
-            return write()
-        except Unavailable as error:
-            if not _is_full(error):
-                raise
-        with self._lock:
-            logs.warning("disk full")
-            self.close()
-            self._database.scrub()
+    def _commit_sparingly(self, write: Callable[[Connection], Answer], secure_delete: str) -> Answer:
+        self._empty_log()
+        with self._database.transaction() as sql:
             try:
-                return write()
-            except Unavailable as error:
-                if not (smaller and _is_full(error)):
-                    raise
-                self._database.scrub()
-                return smaller()
+                _configure(sql, secure_delete, checkpoint_pages=0)
+                answer = write(sql)
+                sql.commit()
+                return answer
             finally:
-                # At once, or running jobs would use it up.
+                sql.rollback()
+                _configure(sql, "ON", CHECKPOINT_PAGES)
+
+    def _empty_log(self) -> None:
+        """Only if the database has room to take it in: a try that failed would keep the room that it had used."""
+        with suppress(Unavailable):
+            if (file := self._database.file) and self._ask(_SIZE) - file.stat().st_size <= shutil.disk_usage(file).free:
                 self._database.scrub()
-                self.replenish()
+
+    def _ask(self, query: str) -> int:
+        with self._database.connect() as sql:
+            return sql.exec_driver_sql(query).scalar_one()
 
 
-def _is_full(error: Unavailable) -> bool:
-    cause = getattr(error.__cause__, "orig", None)
-    return getattr(cause, "sqlite_errorcode", 0) & 0xFF in FULL
+def _configure(sql: Connection, secure_delete: str, checkpoint_pages: int) -> None:
+    sql.exec_driver_sql(f"PRAGMA secure_delete = {secure_delete}").close()
+    sql.exec_driver_sql(f"PRAGMA wal_autocheckpoint = {checkpoint_pages}").close()
+
+
+def _drop_free_pages(sql: Connection) -> None:
+    for _ in range(min(sql.exec_driver_sql(_FREE_PAGES).scalar_one(), PAGES_AT_ONCE)):
+        sql.exec_driver_sql("PRAGMA incremental_vacuum(1)")  # Python's driver would stop a longer one after a page.
+
+
+@contextmanager
+def _unless_full() -> Iterator[None]:
+    try:
+        yield
+    except Unavailable as error:
+        cause = getattr(error.__cause__, "orig", None)
+        if getattr(cause, "sqlite_errorcode", 0) & 0xFF not in FULL:
+            raise

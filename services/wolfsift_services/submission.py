@@ -10,7 +10,7 @@ from sqlalchemy import Connection, insert
 from wolfsift.data.spec import TableSpec
 from wolfsift.data.stored import load_header
 from wolfsift.selection.plan import Outline
-from wolfsift.selection.workload import check_work
+from wolfsift.selection.workload import check_work, result_bytes
 from wolfsift.spec.envelope import Envelope
 from wolfsift.spec.selection import Spec
 from wolfsift.spec.study import StudySpec
@@ -144,7 +144,7 @@ def _check(settings: Settings, outline: Outline) -> _Checked:
     settings.check(
         "max_queued_searches", outline.searches, "The job has {} searches", "Lower runs or validation.repeats"
     )
-    return _Checked(outline.spec, outline.searches, 0)
+    return _Checked(outline.spec, outline.searches, result_bytes(outline))
 
 
 def inherit(fields: dict[str, Any], dataset: Dataset) -> dict[str, Any]:

@@ -38,12 +38,12 @@ def test_cancelling_and_deleting_work_and_free_space(cramped):
     disk = cramped.disk
     with cramped.client() as http:
         dataset = accepted(upload(http, "/datasets", table(rows=300, features=400)))["id"]
-        # Its curves take more of the database than the room that is kept.
-        long = {"optimizer": {"name": "random", "iterations": 10_000, "population": 4}, "validation": None, "runs": 5}
+        http.delete(f"/jobs/{submit(http, **QUICK)}")  # This empties SQLite's log, so it has no old pages to reuse.
+        # These curves are more than the room that is kept, and the disk fills before they have left the log.
+        long = {"optimizer": {"name": "random", "iterations": 10_000, "population": 4}, "validation": None, "runs": 6}
         large = accepted(upload(http, "/jobs", table(rows=20, features=3), WAIT, **long))["id"]
         body = {"datasets": [dataset], "optimizers": {"a": ENDLESS["optimizer"]}, "runs": 2, "validation": None}
         endless, study = submit(http, **ENDLESS), accepted(http.post("/studies", json=body))["id"]
-        http.delete(f"/jobs/{submit(http, **QUICK)}")  # This empties SQLite's log, which has no room of its own now.
 
         fill(disk)
         refusal(upload(http, "/datasets", table(1)), 503)
@@ -58,7 +58,6 @@ def test_cancelling_and_deleting_work_and_free_space(cramped):
             fill(disk)
             assert http.delete(path).status_code == 204
             refusal(http.get(path), 404)
-            print(path, least, shutil.disk_usage(disk).free)
             assert shutil.disk_usage(disk).free >= least
         assert accepted(upload(http, "/jobs", table(2), WAIT, **QUICK))["status"] == "succeeded"
     assert cramped.records("disk full")

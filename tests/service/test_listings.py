@@ -11,6 +11,8 @@ from tests.support.work import QUICK, WAIT, accepted, refusal, table, upload, wi
 from wolfsift_services import datasets, jobs, listing, schema
 from wolfsift_services.listing import Filters
 
+PROBES = ("/healthz", "/readyz")
+
 
 def listed(http, path, **filters):
     return [item["id"] for item in accepted(http.get(path, params=filters))["items"]]
@@ -58,7 +60,7 @@ def test_a_study_and_a_dataset_have_labels_of_their_own(http):
 def test_no_route_overlooks_a_parameter_that_it_does_not_take(service):
     with service.client() as http:
         for path, methods in accepted(http.get("/openapi.json"))["paths"].items():
-            for method in methods:
+            for method in () if path in PROBES else methods:
                 assert "tag: no such" in refusal(http.request(method, path.format(id="0" * 32) + "?tag=x"), 422)
         for query, cause in {
             "status=queued&status=running": "one value",

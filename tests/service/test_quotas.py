@@ -78,7 +78,7 @@ def test_the_limit_on_stored_bytes_holds_at_once_and_deleting_makes_room(backend
 
 def test_a_backlog_cannot_write_past_the_limit_later(backend):
     dataset = store(backend)
-    limit(backend, max_stored_bytes=(room := 300_000))
+    limit(backend, max_stored_bytes=(room := 1_000_000))
     queued = at_once(
         lambda _: submit_on(backend, dataset, fitness={"model": "logistic"}, budget={"evaluations": 2}), 60
     )
