@@ -7,14 +7,13 @@ from sqlalchemy import ColumnElement, Connection, case, delete, func, select
 
 from wolfsift_contract.resources import UNFINISHED, Dataset, Features, Job, JobPage, Progress, Status
 from wolfsift_contract.results import Report, Result
-from wolfsift_services import callbacks, datasets, files, labels, listing, logs, models, quotas, schema, statuses
+from wolfsift_services import callbacks, datasets, files, labels, listing, logs, models, quotas, schema
 from wolfsift_services.backend import Backend
 from wolfsift_services.endings import Ending, end
 from wolfsift_services.errors import Conflict
 from wolfsift_services.owned import Lookup
 from wolfsift_services.schema import jobs, searches
 
-IS_UNFINISHED = statuses.IS_UNFINISHED
 _partial = select(func.sum(searches.c.progress)).where(searches.c.job_id == jobs.c.id, searches.c.state != "done")
 PARTIAL = func.coalesce(case((jobs.c.status == "running", _partial.scalar_subquery())), 0.0).label("partial")
 """How many searches' worth of iterations the unfinished ones have behind them."""

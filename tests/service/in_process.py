@@ -10,6 +10,8 @@ from tests.support.work import QUICK, table
 from wolfsift import Spec
 from wolfsift.data.spec import TableSpec
 from wolfsift_services import datasets, intake, schema, submission, turns
+from wolfsift_worker.memory import Gauge
+from wolfsift_worker.runner import Runner
 
 
 def received(backend, content=None, kind=Spec, **fields):
@@ -35,6 +37,10 @@ def submit_study(backend, dataset, owner="ann", **fields):
     optimizers = {"a": QUICK["optimizer"], "b": {"name": "random", "iterations": 2}}
     request = {"datasets": [dataset], "optimizers": optimizers, "runs": 2, "validation": None} | fields
     return submission.submit_study(backend, owner, request, None).id
+
+
+def run_all(backend):
+    Runner(backend, "worker", Gauge()).run_searches()
 
 
 def multiply(backend, job_id, copies):

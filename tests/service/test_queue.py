@@ -12,7 +12,7 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import event, insert, select, true, update
 
 import wolfsift
-from tests.service.in_process import store, submit, submit_on
+from tests.service.in_process import run_all, store, submit, submit_on
 from tests.support.work import QUICK, table
 from wolfsift import InvalidInput, Spec
 from wolfsift.data.reader import read_table
@@ -27,7 +27,6 @@ from wolfsift_services.listing import Filters
 from wolfsift_services.models import NewModel
 from wolfsift_services.revisions import VERSION_TABLE
 from wolfsift_services.settings import Settings
-from wolfsift_worker.runner import Runner
 
 
 def outcome(number, **fields):
@@ -76,7 +75,7 @@ def test_a_worker_leaves_alone_a_job_from_a_later_release(backend):
     later, ours = submit(backend), submit(backend)
     with backend.database.transaction() as sql:
         sql.execute(update(schema.jobs).where(schema.jobs.c.id == later).values(format=schema.JOB_FORMAT + 1))
-    Runner(backend, "worker").run_searches()
+    run_all(backend)
     assert [jobs.get(backend, "ann", each).status for each in (later, ours)] == ["queued", "succeeded"]
     with backend.database.connect() as sql:
         assert not sql.scalar(select(queue.ANY_WAITING))
@@ -99,7 +98,7 @@ def test_a_crash_while_a_model_is_stored_leaves_neither_a_bare_job_nor_a_stray_f
     (stray,) = backend.settings.data_dir.rglob("*.model")
     sweep.take_over(backend)
     assert not stray.exists()
-    Runner(backend, "next").run_searches()
+    run_all(backend)
     assert backend.storage.model(deliveries.stored_model(backend, "ann", job_id)).report.names
 
 
@@ -128,7 +127,7 @@ def test_a_crash_before_the_report_does_not_repeat_the_last_search(backend):
     marked = [outcome(number, runs=2).model_copy(update={"seconds": 1234.0}) for number in range(2)]
     assert [queue.record(backend, *pair) for pair in zip(claims, marked, strict=True)] == [False, True]
     queue.release_worker(backend, "lost", "it crashed")
-    Runner(backend, "next").run_searches()
+    run_all(backend)
     report = wolfsift.Report.model_validate_json(jobs.report_json(backend, "ann", job_id))
     assert [run.seconds for run in report.runs] == [1234.0, 1234.0]
 
@@ -187,7 +186,7 @@ def test_uploading_a_lost_or_damaged_table_again_repairs_it(backend):
             backend.storage.table(dataset)
         upload_again(backend)
         assert [each.read_bytes() for each in file.parent.iterdir()] == [whole]
-    Runner(backend, "worker").run_searches()
+    run_all(backend)
     assert jobs.get(backend, "ann", waiting).status == "succeeded"
 
 
@@ -231,7 +230,7 @@ def test_no_frequent_query_scans_or_sorts_a_table(tmp_path, redis):
     with backend.database.connect() as sql:
         event.listen(sql.engine, "before_cursor_execute", lambda *call: statements.append(call[2:4]))
     job_id = submit(backend, runs=2)
-    Runner(backend, "worker").run_searches()
+    run_all(backend)
     sweep.resume_work(backend)
     for status in (None, "succeeded"):
         jobs.list_(backend, "ann", Filters(status), 10, job_id)

@@ -5,13 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy import func, select
 
-from tests.service.in_process import received, store, submit, submit_on, submit_study
+from tests.service.in_process import received, run_all, store, submit, submit_on, submit_study
 from tests.support.work import table
 from wolfsift import TooLarge
 from wolfsift.data.spec import TableSpec
 from wolfsift_services import datasets, deliveries, jobs, quotas, schema, studies
 from wolfsift_services.errors import QueueFull
-from wolfsift_worker.runner import Runner
 
 
 def limit(backend, **limits):
@@ -85,7 +84,7 @@ def test_a_backlog_cannot_write_past_the_limit_later(backend):
     assert queued
     with pytest.raises(QueueFull, match="set aside for unfinished jobs"):
         submit_on(backend, dataset, fitness={"model": "logistic"}, budget={"evaluations": 2})
-    Runner(backend, "worker").run_searches()
+    run_all(backend)
     assert {jobs.get(backend, "ann", job).status for job in queued} == {"succeeded"}
     assert charged(backend) <= room
 
@@ -95,7 +94,7 @@ def test_what_is_charged_is_what_is_stored_and_all_of_it_comes_back(backend, mon
     dataset = store(backend, cohort="spring")
     done = [submit(backend, table(1), runs=2, labels={"a": "b"}), submit_on(backend, dataset)]
     study = submit_study(backend, dataset, labels={"a": "b"})
-    Runner(backend, "worker").run_searches()
+    run_all(backend)
     for job in done:
         deliveries.fit_model(backend, "ann", job, call)
     for _ in range(2):

@@ -9,11 +9,11 @@ import pytest
 from alembic import command, config
 from sqlalchemy import MetaData, insert
 
+from tests.service.in_process import run_all
 from wolfsift import Report
 from wolfsift_services import deliveries, events, intake, jobs, submission, sweep
 from wolfsift_services.backend import Backend
 from wolfsift_services.listing import Filters
-from wolfsift_worker.runner import Runner
 
 UNFINISHED = Path(__file__).with_name("unfinished")
 
@@ -42,7 +42,7 @@ def test_it_finishes_with_the_old_meanings_and_so_does_a_new_job_on_its_dataset(
     assert (old.spec["groups"], old.spec["positive_class"]) == (None, None)
     new = submission.submit_job(upgraded, "ann", intake.by_reference(old.spec), None)
     assert [new.spec[name] for name in ("groups", "time", "positive_class")] == [False, False, "Control"]
-    Runner(upgraded, "worker").run_searches()
+    run_all(upgraded)
 
     for job in (old, new):
         report = Report.model_validate_json(jobs.report_json(upgraded, "ann", job.id))
