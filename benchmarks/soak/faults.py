@@ -1,12 +1,11 @@
-"""What the soak does to its own servers. Each fault is over, and its victims are back, when the call returns."""
+"""What the soak does to its own servers. A fault is in force inside its block, and is over once that is left."""
 
 import os
 import random
 import signal
 import time
-from collections.abc import Callable
-from contextlib import suppress
-from functools import partial
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -16,6 +15,7 @@ from benchmarks.soak import disk
 from tests.support import Cluster, eventually
 from tests.support.processes import Process
 from tests.support.servers import Postgres
+from tests.support.wolfsift import Part
 
 LEASE_SECONDS = 4
 LONG_SECONDS = 7
@@ -24,66 +24,85 @@ OUR_NAME = "soak"
 """The `application_name` of the connections that are not the service's."""
 FELT_BY_CALLERS = ("table locked", "disk full")
 """A soak in which these cause no 503 has not tested them."""
+Fault = Callable[[], AbstractContextManager[None]]
 
 
-def catalogue(
-    cluster: Cluster, postgres: Postgres, small_disk: Path, rng: random.Random
-) -> dict[str, Callable[[], None]]:
-    def kill(*parts: Process) -> None:
-        for part in parts:
-            part.kill()
-        time.sleep(rng.random())
-        for part in [part.launch() for part in parts]:
-            part.wait_until_ready()
-
-    def kill_worker_process() -> None:
-        os.kill(rng.choice(cluster.workers).child("worker-0"), signal.SIGKILL)
-
-    def crash_postgres() -> None:
-        """When one of its processes is killed, it ends the others and recovers from its log."""
-        recoveries = postgres.output().count("ready to accept connections")
-        next(each for each in _family(postgres) if "checkpointer" in " ".join(each.cmdline())).kill()
-        eventually(lambda: postgres.output().count("ready to accept connections") > recoveries, 120)
-
-    def lock_table() -> None:
-        with psycopg.connect(cluster.settings["database_url"], application_name=OUR_NAME) as sql:
-            sql.execute(f"LOCK TABLE {rng.choice(['jobs', 'searches'])}")
-            time.sleep(LONG_SECONDS)
-
-    def fill_disk() -> None:
-        with disk.filled(small_disk):
-            time.sleep(LONG_SECONDS / 2)
-
+def catalogue(cluster: Cluster, postgres: Postgres, small_disk: Path, rng: random.Random) -> dict[str, Fault]:
     return {
-        "worker process killed": kill_worker_process,
-        "worker killed": lambda: kill(rng.choice(cluster.workers)),
-        "API killed": partial(kill, cluster.api),
-        "Redis killed": partial(kill, cluster.redis),
-        "all three killed": partial(kill, cluster.redis, cluster.api, *cluster.workers),
-        "PostgreSQL crashed": crash_postgres,
-        "worker frozen": lambda: _freeze(rng.choice(cluster.workers)),
-        "API frozen": partial(_freeze, cluster.api),
-        "Redis frozen": partial(_freeze, cluster.redis),
-        "PostgreSQL frozen": partial(_freeze, postgres),
-        "table locked": lock_table,
-        "disk full": fill_disk,
+        "worker process killed": lambda: _worker_process_killed(rng.choice(cluster.workers)),
+        "worker killed": lambda: _killed(rng, rng.choice(cluster.workers)),
+        "API killed": lambda: _killed(rng, cluster.api),
+        "Redis killed": lambda: _killed(rng, cluster.redis),
+        "all three killed": lambda: _killed(rng, cluster.redis, cluster.api, *cluster.workers),
+        "PostgreSQL crashed": lambda: _crashed(postgres, cluster.settings["database_url"]),
+        "worker frozen": lambda: _frozen(rng.choice(cluster.workers)),
+        "API frozen": lambda: _frozen(cluster.api),
+        "Redis frozen": lambda: _frozen(cluster.redis),
+        "PostgreSQL frozen": lambda: _frozen(postgres),
+        "table locked": lambda: _locked(cluster.settings["database_url"], rng.choice(["jobs", "searches"])),
+        "disk full": lambda: _full(small_disk),
     }
 
 
-def _family(part: Process) -> list[psutil.Process]:
-    """By descent, as PostgreSQL's processes leave its group."""
-    head = psutil.Process(part.pid)
-    return [head, *head.children(recursive=True)]
+@contextmanager
+def _worker_process_killed(worker: Part) -> Iterator[None]:
+    os.kill(victim := worker.child("worker-0"), signal.SIGKILL)
+    yield
+    eventually(lambda: worker.child("worker-0") != victim, pause=0.5)
 
 
-def _freeze(part: Process) -> None:
+@contextmanager
+def _killed(rng: random.Random, *parts: Process) -> Iterator[None]:
+    """They are started again, as by an orchestrator."""
+    for part in parts:
+        part.kill()
+    yield
+    time.sleep(rng.random())
+    for part in [part.launch() for part in parts]:
+        part.wait_until_ready()
+
+
+@contextmanager
+def _crashed(postgres: Postgres, database_url: str) -> Iterator[None]:
+    """When one of its processes is killed, it ends the others and recovers from its log."""
+
+    def starts() -> int:
+        return postgres.output().count("ready to accept connections")
+
+    earlier = starts()
+    with closing(psycopg.connect(database_url, application_name=OUR_NAME)) as sql:
+        os.kill(sql.info.backend_pid, signal.SIGKILL)
+    yield
+    eventually(lambda: starts() > earlier, 120, pause=0.2)
+
+
+@contextmanager
+def _frozen(part: Process) -> Iterator[None]:
     def signal_all(number: int) -> None:
-        for process in _family(part):
+        # By descent, as PostgreSQL's processes leave its group.
+        (head := psutil.Process(part.pid)).send_signal(number)
+        for process in head.children(recursive=True):
             with suppress(psutil.NoSuchProcess):
                 process.send_signal(number)
 
     try:
         signal_all(signal.SIGSTOP)
+        yield
         time.sleep(LONG_SECONDS)
     finally:
         signal_all(signal.SIGCONT)
+
+
+@contextmanager
+def _locked(database_url: str, table: str) -> Iterator[None]:
+    with psycopg.connect(database_url, application_name=OUR_NAME) as sql:
+        sql.execute(f"LOCK TABLE {table}")
+        yield
+        time.sleep(LONG_SECONDS)
+
+
+@contextmanager
+def _full(small_disk: Path) -> Iterator[None]:
+    with disk.filled(small_disk):
+        yield
+        time.sleep(LONG_SECONDS / 2)

@@ -4,7 +4,6 @@ import os
 import random
 import sys
 import time
-from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -82,19 +81,20 @@ def _cluster_on(small_disk: Path, postgres: Postgres, folder: Path, **settings: 
 
 
 def _weather(
-    callers: Callers, jobs: int, clients: int, strikes: list[tuple[str, Callable[[], None]]], rng: random.Random
+    callers: Callers, jobs: int, clients: int, strikes: list[tuple[str, faults.Fault]], rng: random.Random
 ) -> tuple[list[str | None], int]:
-    """Each fault falls early in its own share of the jobs, so that every one meets work in progress."""
+    """Each fault falls early in its own share of the jobs, so that it meets work in progress, and one new job."""
     running: list[Future[str | None]] = []
     unfelt = 0
-    with ThreadPoolExecutor(clients) as pool:
+    with ThreadPoolExecutor(clients) as pool, ThreadPoolExecutor() as latecomer:
         for (name, strike), share in zip(strikes, np.array_split(range(jobs), len(strikes)), strict=True):
             early = len(running) + rng.randrange(len(share) // 4 + 1)
-            running += [pool.submit(callers.run_job, int(number)) for number in share]
+            running += [pool.submit(callers.run_job, int(number)) for number in share[:-1]]
             wait(running[:early])
             print(f"{early:,} jobs done: {name}", file=sys.stderr, flush=True)
-            refused = callers.statuses[503]
-            strike()
+            with strike():
+                refused = callers.statuses[503]
+                running.append(latecomer.submit(callers.run_job, int(share[-1])))
             unfelt += name in faults.FELT_BY_CALLERS and callers.statuses[503] == refused
             wait(running[: -clients // 2])
     return [job.result() for job in running], unfelt
