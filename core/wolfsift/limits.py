@@ -1,22 +1,18 @@
 """How much one dataset or one spec may ask for."""
 
-import math
-from collections.abc import Iterable
 from typing import Any
 
 from pydantic import Field
 from pydantic_core import from_json
 
 from wolfsift.options import Options
-from wolfsift_contract.errors import InvalidInput, TooLarge
+from wolfsift.refusals import Guard
+from wolfsift_contract.errors import InvalidInput
 
-SMALL_BYTES = 2**25
-USUAL_NAME = 100
-"""Characters. Names up to this long cost no more than the rest of what a report says of a feature."""
 SMALL_MEMORY = 1_500_000_000
 
 
-class Limits(Options):
+class Limits(Options, Guard):
     max_bytes: int = Field(2 * 2**30, ge=1)
     """The size of a file."""
     max_unpacked_bytes: int = Field(4 * 2**30, ge=1)
@@ -45,29 +41,6 @@ class Limits(Options):
     """Bytes of memory forecast for each that the table would take as dense numbers. It applies past 1.5 GB."""
     max_result_bytes: int = Field(2**30, ge=1)
     """What one job is forecast to store: its held-out predictions, its curves and its report."""
-
-    def check(self, limit: str, amount: float, subject: str, remedy: str = "Use less data") -> None:
-        """Refuse an `amount` that is past the named limit. `subject` says what it is, with {} for the amount."""
-        if amount > (allowed := getattr(self, limit)):
-            # Rounded up, so that it never reads as within the limit.
-            shown = f"{math.ceil(amount):,}" if amount >= 1 else f"{amount:.2g}"
-            raise TooLarge(f"{subject.format(shown)}, and the limit is {allowed:,}. {remedy}, or raise {limit}.")
-
-    def check_shape(self, rows: int, columns: int, stored: int | None = None) -> None:
-        self.check("max_rows", rows, "The table has at least {} rows")
-        self.check("max_columns", columns, "The table has at least {} columns")
-        self.check("max_cells", rows * columns if stored is None else stored, "The table has at least {} cells")
-
-    def check_names(self, names: Iterable[str], what: str) -> None:
-        excess = sum(length - USUAL_NAME for length in map(len, names) if length > USUAL_NAME)
-        subject = f"The {what} have {{}} characters past the first {USUAL_NAME} of each"
-        self.check("max_name_characters", excess, subject, "Shorten them")
-
-    def check_unpacked(self, size: int, packed: int) -> None:
-        self.check("max_unpacked_bytes", size, "The file unpacks to at least {} bytes")
-        if size > SMALL_BYTES:
-            ratio = math.ceil(size / packed)
-            self.check("max_compression_ratio", ratio, "The file unpacks to at least {} times its size", "Unpack it")
 
 
 DEFAULT_LIMITS = Limits()

@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import io
 import subprocess
 import sys
 
@@ -12,7 +13,7 @@ from hypothesis import strategies as st
 
 from tests.data.samples import CSV, FRAME, ROWS, assert_same, features, labels, read, values, with_column
 from wolfsift import InvalidInput
-from wolfsift.data.reading.formats import open_sheet
+from wolfsift.data.reading.formats import delimited, open_sheet
 from wolfsift.data.spec import TableSpec
 from wolfsift.limits import Limits
 
@@ -320,3 +321,13 @@ def test_a_separator_beyond_ascii_leaves_other_such_text_whole():
     text = CSV.replace(",", "§").replace("class", "claçs")
     table = read(text, target="claçs", read={"separator": "§"})
     assert np.array_equal(table.values, CLEAN.values, equal_nan=True)
+
+
+@settings(derandomize=True, deadline=None, max_examples=300, database=None)
+@given(st.lists(st.sampled_from(['"', '"a"', '""', '" 1"', "b", ",", ",", ",", "\n", " "]), max_size=12).map("".join))
+def test_quotes_are_dropped_only_where_they_change_nothing(text):
+    text += "\n"
+    if delimited._has_idle_quotes(text, ","):
+        rows = [row or [""] for row in csv.reader(io.StringIO(text), strict=True)]
+        assert rows == [line.split(",") for line in text.replace('"', "").splitlines()]
+    assert delimited._has_idle_quotes('"","a"\n"1",2\n', ",")

@@ -4,6 +4,9 @@ import unicodedata
 from collections.abc import Sequence
 from functools import cached_property
 
+from wolfsift.text import listed
+from wolfsift_contract.errors import InvalidInput
+
 
 class Names:
     def __init__(self, names: Sequence[str]) -> None:
@@ -25,6 +28,13 @@ class Names:
 def find_name(names: Sequence[str], name: str) -> list[int]:
     """`Names.find`, for a single name."""
     return [place for place, each in enumerate(names) if each == name] or Names(names).find(name)
+
+
+def choose_sheet(names: Sequence[str], sheet: int | str) -> int:
+    places = find_name(names, sheet) if isinstance(sheet, str) else [sheet] * (0 <= sheet < len(names))
+    if not places:
+        raise InvalidInput(f"read.sheet: there is no {sheet!r}. The file has {listed(names)}.")
+    return places[0]
 
 
 def _places(keys: Sequence[str]) -> dict[str, list[int]]:

@@ -21,7 +21,8 @@ from wolfsift.data.reading.sheet import Sheet
 from wolfsift.data.reading.storing import Storing, set_sparse_aside
 from wolfsift.data.spec import TableSpec
 from wolfsift.data.table import Table
-from wolfsift.limits import DEFAULT_LIMITS, SMALL_BYTES, Limits
+from wolfsift.limits import DEFAULT_LIMITS, Limits
+from wolfsift.refusals import SMALL_BYTES
 from wolfsift.text import count, quoted
 from wolfsift_contract.datasets import TableSummary
 from wolfsift_contract.errors import InvalidInput

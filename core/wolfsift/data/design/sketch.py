@@ -64,11 +64,17 @@ def neighbours(points: Singles, rows: Ints, count: int) -> Iterator[tuple[Ints, 
         distances = (-2 * points[some]) @ points.T
         distances += lengths
         distances[np.arange(len(some)), some] = np.inf
-        # A few columns bound the distance that counts, so that only a few of many points need sorting.
-        stride = max(1, len(points) // 4096)
-        bounds = np.partition(distances[:, ::stride], count - 1)[:, count - 1 : count]
-        near = np.flatnonzero((distances <= bounds).any(0)) if stride > 1 else np.arange(len(points))
-        nearest = near[np.argpartition(distances[:, near], count - 1)[:, :count]]
+        nearest = _least(distances, count)
         apart = np.take_along_axis(distances, nearest, 1) + lengths[some, None]
         order = np.argsort(apart, kind="stable")
         yield some, np.take_along_axis(nearest, order, 1), np.take_along_axis(apart, order, 1).clip(0)
+
+
+def _least(distances: Singles, count: int) -> Ints:
+    """The places of each row's smallest."""
+    if (stride := distances.shape[1] // 4096) <= 1:
+        return np.argpartition(distances, count - 1)[:, :count]
+    # A few columns bound the distance that counts, so that only a few of many points need sorting.
+    bounds = np.partition(distances[:, ::stride], count - 1)[:, count - 1 : count]
+    near = np.flatnonzero((distances <= bounds).any(0))
+    return near[np.argpartition(distances[:, near], count - 1)[:, :count]]

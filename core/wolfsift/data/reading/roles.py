@@ -146,10 +146,3 @@ def _describe_columns(sheet: Sheet) -> str:
     if len(names) <= 20:
         return f"The columns are {listed(names, 20)}."
     return f"The {len(names):,} columns are {listed(names[:8])}, ..., {listed(names[-4:])}."
-
-
-def choose_sheet(names: Sequence[str], sheet: Column) -> int:
-    places = find_name(names, sheet) if isinstance(sheet, str) else [sheet] * (0 <= sheet < len(names))
-    if not places:
-        raise InvalidInput(f"read.sheet: there is no {sheet!r}. The file has {listed(names)}.")
-    return places[0]

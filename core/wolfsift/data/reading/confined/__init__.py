@@ -16,8 +16,7 @@ from typing import IO, Any, Literal, NamedTuple
 
 from pydantic_core import from_json, to_json
 
-from wolfsift.limits import Limits
-from wolfsift.options import Column
+from wolfsift.refusals import Guard
 from wolfsift_contract.errors import InvalidInput, TooLarge
 
 TOO_LARGE, DAMAGED, INVALID = 3, 4, 5
@@ -62,9 +61,11 @@ class Decoded(NamedTuple):
 
 
 def convert(
-    source: Literal["workbook", "mat", "parquet", "h5ad"], raw: bytes, limits: Limits, sheet: Column | None = None
+    source: Literal["workbook", "mat", "parquet", "h5ad"], raw: bytes, limits: Guard, sheet: int | str | None = None
 ) -> Decoded:
-    request = to_json([source, limits.model_dump(include=set(Limits.model_fields)), sheet]).decode()
+    request = to_json(
+        [source, {name: most for name, most in vars(limits).items() if name.startswith("max_")}, sheet]
+    ).decode()
     with subprocess.Popen(
         [sys.executable, "-P", "-m", __name__, request],
         stdin=subprocess.PIPE,

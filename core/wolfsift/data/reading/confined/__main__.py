@@ -1,18 +1,20 @@
 """The child: a file on standard input, and its data or the reason for refusing it on standard output."""
 
+import os
 import sys
 
 from pydantic_core import from_json
 
 from wolfsift.data.reading.confined import DAMAGED, INVALID, TOO_LARGE
 from wolfsift.data.reading.confined.decoders import decode_mat, decode_parquet, decode_workbook
-from wolfsift.limits import Limits
+from wolfsift.refusals import Guard
 from wolfsift_contract.errors import InvalidInput, TooLarge
 
 
 def _main(request: str) -> int:
     source, allowed, sheet = from_json(request)
-    raw, limits = sys.stdin.buffer.read(), Limits.parse(allowed)
+    raw, limits = sys.stdin.buffer.read(), Guard()
+    vars(limits).update(allowed)
     try:
         if source == "h5ad":
             from wolfsift.data.reading.confined.hdf5 import decode_h5ad
@@ -33,4 +35,6 @@ def _main(request: str) -> int:
     return status
 
 
-sys.exit(_main(sys.argv[1]))
+_status = _main(sys.argv[1])
+sys.stdout.flush()
+os._exit(_status)  # Unloading the libraries would take as long as a small file does.

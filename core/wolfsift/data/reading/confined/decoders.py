@@ -6,10 +6,10 @@ import math
 from typing import Any
 
 from wolfsift.data.reading.confined import BYTES_PER_CELL, SPARE_BYTES, Decoded, cap_memory
-from wolfsift.limits import Limits
+from wolfsift.refusals import Guard
 
 
-def decode_workbook(raw: bytes, limits: Limits) -> Decoded:
+def decode_workbook(raw: bytes, limits: Guard) -> Decoded:
     import zipfile
 
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
@@ -30,7 +30,7 @@ def decode_workbook(raw: bytes, limits: Limits) -> Decoded:
     return Decoded(sheets, {})
 
 
-def decode_mat(raw: bytes, limits: Limits) -> Decoded:
+def decode_mat(raw: bytes, limits: Guard) -> Decoded:
     """`about` has the shape of each sparse variable, whose arrays are under NAME/data and so on."""
     import numpy as np
     from scipy.io import loadmat, whosmat
@@ -42,11 +42,11 @@ def decode_mat(raw: bytes, limits: Limits) -> Decoded:
         if kind == "sparse":
             limits.check_shape(shape[0], shape[1], stored=0)
             # How many values it holds is not known until it is loaded.
-            stored += min(abs(math.prod(shape)), limits.max_compression_ratio * len(raw) // 12)
+            stored += min(abs(math.prod(shape)), limits.allowed("max_compression_ratio") * len(raw) // 12)
         else:
             cells += abs(math.prod(shape))
     limits.check("max_cells", cells, "The file's arrays have {} cells")
-    cap_memory(BYTES_PER_CELL * cells + BYTES_PER_CELL // 2 * min(stored, limits.max_cells) + 4 * len(raw))
+    cap_memory(BYTES_PER_CELL * cells + BYTES_PER_CELL // 2 * min(stored, limits.allowed("max_cells")) + 4 * len(raw))
     names = [name for name, _, _ in variables]
     loaded, arrays, shapes = loadmat(io.BytesIO(raw), variable_names=names), dict[str, Any](), {}
     for name in names:
@@ -62,7 +62,7 @@ def decode_mat(raw: bytes, limits: Limits) -> Decoded:
     return Decoded(shapes, arrays)
 
 
-def decode_parquet(raw: bytes, limits: Limits) -> Decoded:
+def decode_parquet(raw: bytes, limits: Guard) -> Decoded:
     import numpy as np
     import pyarrow as pa
     import pyarrow.parquet as pq

@@ -9,15 +9,14 @@ from typing import Any
 import h5py
 import numpy as np
 
+from wolfsift.data.names import choose_sheet
 from wolfsift.data.reading.confined import BYTES_PER_CELL, SPARE_BYTES, Decoded, cap_memory
-from wolfsift.data.reading.roles import choose_sheet
-from wolfsift.limits import Limits
-from wolfsift.options import Column
+from wolfsift.refusals import Guard
 from wolfsift.text import listed, quoted
 from wolfsift_contract.errors import InvalidInput
 
 
-def decode_h5ad(raw: bytes, limits: Limits, sheet: Column | None) -> Decoded:
+def decode_h5ad(raw: bytes, limits: Guard, sheet: int | str | None) -> Decoded:
     """A column is described by the names of its arrays. Text is in the description itself."""
     cap_memory(SPARE_BYTES)
     file = h5py.File(io.BytesIO(raw))
@@ -49,7 +48,7 @@ def decode_h5ad(raw: bytes, limits: Limits, sheet: Column | None) -> Decoded:
     return Decoded(about | {"obs": dict(zip(names, read, strict=True))}, arrays)
 
 
-def _choose_matrix(file: Any, sheet: Column | None) -> tuple[str, str]:
+def _choose_matrix(file: Any, sheet: int | str | None) -> tuple[str, str]:
     layers = sorted(_member(file, "layers")) if "layers" in file else []
     paths = {"X": "X"} | {name: f"layers/{name}" for name in layers}
     if "raw" in file and isinstance(_member(file, "raw"), h5py.Group):

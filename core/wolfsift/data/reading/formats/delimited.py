@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -92,13 +93,27 @@ def _count_fields(line: str, separator: str, enough: int = 2**21) -> int:
 def _split(text: str, separator: str, limits: Limits) -> Iterator[tuple[Strings, Ints]]:
     """Blocks of cells, each with the lengths of its rows. The quick split knows no quotes, so it starts past them."""
     quoted_end = (text.find("\n", text.rfind('"')) + 1 or len(text)) if '"' in text else 0
-    yield from _split_quoted(_blocks(text, 0, quoted_end, separator, limits), separator)
+    quoted = partial(_blocks, text, 0, quoted_end, separator, limits)
+    if separator != " " and all(_has_idle_quotes(block, separator) for block in quoted()):
+        yield from (split_cells(block.replace('"', ""), separator) for block in quoted())
+    else:
+        yield from _split_quoted(quoted(), separator)
     for block in _blocks(text, quoted_end, len(text), separator, limits):
         if separator == " ":
             rows = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(split_cells(block, "\n")[0]))
             yield rows.values, np.diff(to_numpy(rows.offsets)).astype(np.int64)
         else:
             yield split_cells(block, separator)
+
+
+def _has_idle_quotes(block: str, separator: str) -> bool:
+    """Whether every quote is one of a pair round a whole cell that needs none, as R writes names."""
+    parts = block.split('"')
+    inside = "".join(parts[1::2])
+    if len(parts) % 2 == 0 or separator in inside or "\n" in inside:
+        return False
+    before, after = "".join(part[-1:] for part in parts[:-1:2]), "".join(part[:1] for part in parts[2::2])
+    return all(parts[2:-1:2]) and not (before + after).strip(separator + "\n")
 
 
 def _blocks(text: str, start: int, stop: int, separator: str, limits: Limits) -> Iterator[str]:

@@ -4,12 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from wolfsift.data.names import find_name
+from wolfsift.data.names import choose_sheet, find_name
 from wolfsift.data.reading.cells import Cells
 from wolfsift.data.reading.confined import convert
 from wolfsift.data.reading.formats.packed import open_zip
 from wolfsift.data.reading.layout import MARGIN, lay_out
-from wolfsift.data.reading.roles import choose_sheet
 from wolfsift.data.reading.sheet import Sheet
 from wolfsift.data.spec import TableSpec
 from wolfsift.limits import Limits

@@ -9,11 +9,10 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wolfsift.data.names import find_name
+from wolfsift.data.names import choose_sheet, find_name
 from wolfsift.data.reading.confined import convert
 from wolfsift.data.reading.formats.packed import open_zip
 from wolfsift.data.reading.formats.parts import Parts
-from wolfsift.data.reading.roles import choose_sheet
 from wolfsift.data.reading.sheet import Sheet
 from wolfsift.data.spec import TableSpec
 from wolfsift.limits import Limits

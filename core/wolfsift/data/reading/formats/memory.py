@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from wolfsift.data.inline import InlineData
+from wolfsift.data.names import choose_sheet
 from wolfsift.data.reading.formats.parts import Part, Parts, as_matrix
-from wolfsift.data.reading.roles import choose_sheet
 from wolfsift.data.reading.sheet import Sheet
 from wolfsift.data.spec import TableSpec
 from wolfsift.limits import Limits

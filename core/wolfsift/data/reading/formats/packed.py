@@ -7,7 +7,8 @@ from typing import IO
 
 from isal import igzip
 
-from wolfsift.limits import SMALL_BYTES, Limits
+from wolfsift.limits import Limits
+from wolfsift.refusals import SMALL_BYTES
 from wolfsift_contract.errors import InvalidInput
 
 PIECE = 2**20
