@@ -13,6 +13,8 @@ from wolfsift.data.table import Header
 from wolfsift.limits import Limits
 from wolfsift.optimizers.watcher import Watcher
 from wolfsift.selection import allowances, plan, screening
+from wolfsift.selection.explain import survey
+from wolfsift.selection.explain.contrasts import Contrasts
 from wolfsift.selection.forecast import forecast
 from wolfsift.selection.plan import Outline, Plan
 from wolfsift.selection.run import run_searches
@@ -178,3 +180,15 @@ def test_an_svm_that_cannot_be_fitted_says_what_to_change(classes, field):
     fields[field]["model"], (data, labels) = {"name": "svm", "kernel": "poly", "gamma": 1000}, shape.make()
     with pytest.raises(InvalidInput, match=r"SV[CR] cannot be fitted.*fitness\.scale.*gamma"):
         wolfsift.select(data * 1e12, labels, task=shape.task, optimizer={"name": "bpso", "iterations": 1}, **fields)
+
+
+def test_stand_ins_of_sparse_counts_are_those_of_the_dense_product(monkeypatch):
+    rng = np.random.default_rng(0)
+    data = rng.exponential(size=(400, 10)) * (rng.random((400, 10)) < 0.03)
+    data = np.hstack([data, data + (rng.random((400, 10)) < 0.005)])
+    job, leading = Plan(read(data, np.arange(400) % 2, groups=False), Spec()), np.arange(10)
+    dense = survey.survey(job, Contrasts(job), leading, leading).stand_ins
+    monkeypatch.setattr(survey, "MANY_CELLS", 0)
+    assert survey._Seekers(job, Contrasts(job), leading, leading)._sparse
+    assert survey.survey(job, Contrasts(job), leading, leading).stand_ins == dense
+    assert sum(map(len, dense)) > 7

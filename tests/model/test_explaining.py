@@ -6,7 +6,7 @@ from scipy import stats
 import wolfsift
 from benchmarks import q_values
 from tests.model.tables import QUICK, clinic, spec_for
-from wolfsift.selection.explain.scores import ranks
+from wolfsift.kernels.keyed_ranks import ranks
 
 
 def explained(data, **fields):

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import gammaincc, ndtr, ndtri
 
 from wolfsift.arrays import Floats, Ints, Singles
+from wolfsift.kernels.keyed_ranks import ranks
 from wolfsift.selection.explain.contrasts import Contrasts
-from wolfsift.selection.explain.scores import ranks
 from wolfsift.tasks import Task
 
 TAIL_FROM = 1.96

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from wolfsift.arrays import Floats, Ints
 from wolfsift.data.table import Role
+from wolfsift.kernels.keyed_ranks import ranks
 from wolfsift.selection.allowances import rows_tested
-from wolfsift.selection.explain.scores import ranks
 from wolfsift.selection.plan import Plan
 from wolfsift.splits.sampling import sample_rows
 

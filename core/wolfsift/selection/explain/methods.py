@@ -7,7 +7,7 @@ from importlib.metadata import version
 from wolfsift.selection.allowances import rows_tested
 from wolfsift.selection.plan import Plan
 from wolfsift.splits.folds import Holdout
-from wolfsift.text import count, figure, listed, metric_name, quoted
+from wolfsift.text import count, figure, joined, listed, metric_name, p_value, quoted
 from wolfsift_contract.models import ModelChoice
 from wolfsift_contract.results import Report
 
@@ -65,7 +65,7 @@ def _search(plan: Plan, report: Report) -> Iterator[str]:
     spec, fitness = plan.spec, plan.spec.fitness
     searched = _model(plan, ModelChoice(name=spec.searched_model.name))
     if spec.optimizer.name == "auto" and spec.searched_model.name != "knn":
-        trails = _joined([TRAILS.get(trail, trail) for trail in getattr(spec.optimizer, "trails", ())])
+        trails = joined([TRAILS.get(trail, trail) for trail in getattr(spec.optimizer, "trails", ())])
         chosen = "its size and the model" if spec.searched_model.name == "auto" else f"and its size, for {searched}"
         how = f"which ranked features by {trails} afresh in each inner fold, where it chose the subset, {chosen}"
     elif spec.optimizer.name == "auto":
@@ -99,11 +99,7 @@ def _model(plan: Plan, choice: ModelChoice) -> str:
     if choice.name == "knn":
         return f"{MODELS['knn']} (k = {plan.spec.fitness.neighbours})"
     members = [MODELS.get(name, name.replace("_", " ")) for name in choice.name.split("+")]
-    return "a weighted sum of " * (len(members) > 1) + _joined(members)
-
-
-def _joined(phrases: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
+    return "a weighted sum of " * (len(members) > 1) + joined(members)
 
 
 def _validation(plan: Plan, report: Report) -> Iterator[str]:
@@ -125,10 +121,9 @@ def _validation(plan: Plan, report: Report) -> Iterator[str]:
         if metric in report.intervals
     ]
     positive = f", with {quoted(report.positive_class)} as the positive class" if report.positive_class else ""
-    p_value = "p < 0.001" if report.signal.p_value < 0.001 else f"p = {report.signal.p_value:.2g}"
     yield (
         f"Held-out rows gave {' and '.join(scores)}{positive}; this was {'' if report.signal.found else 'not '}"
-        f"significantly better than chance (one-sided {p_value})."
+        f"significantly better than chance (one-sided {p_value(report.signal.p_value)})."
     )
 
 

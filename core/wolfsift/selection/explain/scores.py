@@ -7,7 +7,7 @@ import numpy as np
 
 from wolfsift.arrays import Bools, Floats, Ints, Singles
 from wolfsift.data.table import Table
-from wolfsift.kernels.keyed_ranks import make_keys, rank_keys
+from wolfsift.kernels.keyed_ranks import ranks
 
 LEVELS = 20
 """A category's commonest levels are looked at."""
@@ -18,15 +18,6 @@ class Scored(NamedTuple):
     """Centred. A feature's first is its ranks, or its commonest level. Any others follow those of all features."""
     owners: Ints
     """Each column's feature, as a place in the block."""
-
-
-def ranks(block: Floats) -> Singles:
-    """Each feature's centred ranks, with ties shared and blanks at 0. It overwrites the block."""
-    keys, places = block.view(np.int64), (1 << block.shape[1].bit_length()) - 1
-    make_keys(keys, places)
-    block.sort()
-    rank_keys(keys, places, found := np.empty(block.shape, np.float32))
-    return found
 
 
 def common_levels(codes: Floats) -> Ints:

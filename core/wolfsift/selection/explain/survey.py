@@ -1,11 +1,12 @@
 """One pass over all features, for the q-values and the stand-ins of the selected ones."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import ndtri
 
 from wolfsift.arrays import Floats, Ints, Singles
+from wolfsift.data.design.sketch import evenly
 from wolfsift.kernels.closest import keep_closest
 from wolfsift.selection.explain.association import RankTest, q_values
 from wolfsift.selection.explain.contrasts import Contrasts
@@ -14,6 +15,8 @@ from wolfsift.selection.plan import Plan
 
 STAND_INS, LEAST_CORRELATION = 5, 0.7
 """A stand-in shares at least half of the feature's variation."""
+MANY_CELLS, SPARSE_SHARE = 2**19, 0.05
+"""From this many cells, if at most this share depart from their column's usual value, a sparse product wins."""
 
 
 class Survey(NamedTuple):
@@ -42,6 +45,19 @@ def _unit_contrasts(columns: Singles, contrasts: Contrasts) -> Singles:
     return made
 
 
+def _mostly_level(columns: Singles) -> tuple[Any, Singles] | None:
+    """If the columns each hold mostly one value, as counts of words do: the rest as a sparse matrix, and that."""
+    if columns.size < MANY_CELLS:
+        return None
+    glance = np.sort(columns[:, evenly(columns.shape[1], 15)])
+    levels = glance[:, glance.shape[1] // 2]
+    if np.count_nonzero(columns != levels[:, None]) > SPARSE_SHARE * columns.size:
+        return None
+    from scipy.sparse import csr_array
+
+    return csr_array(columns - levels[:, None]), levels
+
+
 class _Seekers:
     """A candidate must match each of a feature's columns with one of its own."""
 
@@ -60,6 +76,7 @@ class _Seekers:
         order = np.argsort(every, kind="stable")
         self._columns, self._places = np.vstack(columns)[order], ascending.searchsorted(leading)
         self._starts = np.append(every[order].searchsorted(ascending), len(every))
+        self._sparse = _mostly_level(self._columns)
         self._signed = ~self._categorical[leading]
         # With few rows, it must also be more than the best of so many candidates would reach by chance.
         chance = np.tanh(-ndtri(0.025 / len(plan.features)) / np.sqrt(max(contrasts.freedom - 2, 1)))
@@ -69,7 +86,12 @@ class _Seekers:
     def look_at(self, columns: Singles, owners: Ints, some: slice) -> None:
         """It overwrites the columns."""
         columns[self._selected[some][owners]] = 0
-        correlations, count = self._columns @ columns.T, some.stop - some.start
+        if self._sparse:
+            departures, levels = self._sparse
+            correlations = departures @ np.ascontiguousarray(columns.T) + np.outer(levels, columns.sum(1))
+        else:
+            correlations = self._columns @ columns.T
+        count = some.stop - some.start
         best, totals = np.empty(count, np.float32), np.empty(count)
         keep_closest(correlations, self._starts, owners, some.start, best, totals, self._likenesses, self._features)
 

@@ -61,7 +61,7 @@ def _boosted(model: BoostedTrees, rows: int, columns: int, slots: int) -> Fit:
 
 @fit.register
 def _svm(model: Svm, rows: int, columns: int, slots: int) -> Fit:
-    pair, duels = 1.5e-8 + 2e-10 * columns, slots * (slots - 1) / 2
+    pair, duels = 8e-9 + 1.6e-10 * columns, slots * (slots - 1) / 2
     # Where no plane parts the rows, the solver is slow to settle, and the more so the harder the margin.
     passes = 4 * max(1, model.C) ** 0.6 if model.kernel != "rbf" and rows > 2 * columns else 1
     seconds, stored = 1e-3 + passes * rows**2 * pair + 4e-5 * duels, 8 * rows * (columns + slots)
