@@ -7,23 +7,20 @@ Each table gets a fresh service with one worker. Memory is read from /proc, so t
 
 import argparse
 import json
-import os
-import re
 import time
-from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from benchmarks.soak import meanwhile
+from benchmarks.peaks import peak_megabytes, processor_seconds, watching
 from tests.support import Serve
 
-SHAPES = ["200x20000", "200x200000", "20000x50", "200000x50"]
+SHAPES = ["200x2000", "200x20000", "200x200000", "3000x50", "30000x50", "300000x50", "3000x500"]
+"""Each has ten times the features or the rows of another. The rows start at the default `max_rows`."""
 PLANTED = 5
-COLUMNS = ["Upload and read, s", "Search, s", "API peak, MB", "Worker peak, MB"]
+COLUMNS = ["Upload and read, s", "Search, s", "Its processor time, s", "API peak, MB", "Worker peak, MB"]
 
 
 def write_table(path: Path, rows: int, features: int) -> set[int]:
@@ -39,24 +36,13 @@ def write_table(path: Path, rows: int, features: int) -> set[int]:
     return set(planted.tolist())
 
 
-def note_peaks(pid: int, peaks: dict[int, float]) -> None:
-    """Each process's own peak in MB, from `pid` down. Pages that they share count in each."""
-    process = Path(f"/proc/{pid}")
-    with suppress(OSError):
-        if own := re.search(r"VmHWM:\s*(\d+)", (process / "status").read_text()):
-            peaks[pid] = int(own[1]) / 1024
-        for task in process.glob("task/*/children"):
-            for child in task.read_text().split():
-                note_peaks(int(child), peaks)
-
-
 class Run(NamedTuple):
     reading: float
     searching: float
     api_peaks: list[float]
     worker_peaks: list[float]
     worker_seconds: float
-    """Of processor time, start-up included."""
+    """Of processor time."""
     result: dict[str, Any]
 
     def outcome(self, planted: set[int]) -> str:
@@ -68,26 +54,22 @@ class Run(NamedTuple):
 def run_job(path: Path, spec: dict[str, Any], workers: int) -> Run:
     """On a fresh service, which keeps its data beside the file."""
     with Serve(path.parent, workers=workers) as service, service.client() as http, path.open("rb") as file:
-        started, api, worker = time.perf_counter(), dict[int, float](), dict[int, float]()
-        # The process that reads a large upload is gone by the time that the API answers.
-        with meanwhile(partial(note_peaks, service.child("api"), api), lambda: 0.02):
+        pids = [service.child(f"worker-{number}") for number in range(workers)]
+        started, idle = time.perf_counter(), sum(map(processor_seconds, pids))
+        with watching(service.child("api")) as api:
             accepted = http.post("/jobs", files={"file": file}, data={"spec": json.dumps(spec)}, timeout=600)
         job, read = accepted.raise_for_status().json(), time.perf_counter()
         while job["status"] in ("queued", "running"):
             job = http.get(f"/jobs/{job['id']}", headers={"Prefer": "wait=20"}).raise_for_status().json()
-        ended = time.perf_counter()
-        note_peaks(service.child("api"), api)
-        for number in range(workers):
-            note_peaks(service.child(f"worker-{number}"), worker)
-        ticks = sum(int(each) for pid in worker for each in Path(f"/proc/{pid}/stat").read_text().split()[13:15])
+        ended, peaks, busy = time.perf_counter(), list(map(peak_megabytes, pids)), sum(map(processor_seconds, pids))
     if job["status"] != "succeeded":
         raise SystemExit(f"The job on {path.name} did not succeed: {job['error']}")
     return Run(
         read - started,
         ended - read,
         list(api.values()),
-        list(worker.values()),
-        ticks / os.sysconf("SC_CLK_TCK"),
+        peaks,
+        busy - idle,
         job["result"],
     )
 
@@ -96,26 +78,28 @@ def measure(folder: Path, rows: int, features: int) -> tuple[list[float], str]:
     """The figures of `COLUMNS`, and what the job found."""
     planted = write_table(folder / "table.csv", rows, features)
     run = run_job(folder / "table.csv", {"target": "class"}, workers=1)
-    return [run.reading, run.searching, sum(run.api_peaks), sum(run.worker_peaks)], run.outcome(planted)
+    return [run.reading, run.searching, run.worker_seconds, sum(run.api_peaks), sum(run.worker_peaks)], run.outcome(
+        planted
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--shapes", nargs="+", default=SHAPES, help="ROWSxFEATURES, in pairs of small and large")
-    shapes = parser.parse_args().shapes
+    parser.add_argument("--shapes", nargs="+", default=SHAPES, help="ROWSxFEATURES")
+    shapes = [tuple(map(int, shape.split("x"))) for shape in parser.parse_args().shapes]
     print(f"| Rows x features | {' | '.join(COLUMNS)} | Planted features found | Held-out balanced accuracy |")
     print("|---" * (len(COLUMNS) + 3) + "|")
-    smaller: list[float] = []
-    for number, shape in enumerate(shapes):
-        rows, features = map(int, shape.split("x"))
+    measured: dict[tuple[float, float], list[float]] = {}
+    for rows, features in shapes:
         with TemporaryDirectory() as folder:
             figures, outcome = measure(Path(folder), rows, features)
-        shown = " | ".join(f"{figure:,.{digits}f}" for figure, digits in zip(figures, (2, 2, 0, 0), strict=True))
+        measured[rows, features] = figures
+        shown = " | ".join(f"{figure:,.{digits}f}" for figure, digits in zip(figures, (2, 2, 2, 0, 0), strict=True))
         print(f"| {rows:,} x {features:,} | {shown} | {outcome} |", flush=True)
-        if number % 2:
-            growth = " | ".join(f"{large / small:.1f}x" for small, large in zip(smaller, figures, strict=True))
-            print(f"| Growth | {growth} | | |")
-        smaller = figures
+        for side, tenth in (("rows", (rows / 10, features)), ("features", (rows, features / 10))):
+            if tenth in measured:
+                growth = (f"{large / small:.1f}x" for small, large in zip(measured[tenth], figures, strict=True))
+                print(f"| Ten times the {side} | {' | '.join(growth)} | | |")
 
 
 if __name__ == "__main__":
