@@ -51,6 +51,11 @@ class Peer(ThreadingHTTPServer):
         return [Webhook(SECRET).verify(call.body, dict(call.headers)) for call in calls]
 
 
+def running_peer():
+    with Peer() as running:
+        yield running
+
+
 class _Request(BaseHTTPRequestHandler):
     def do_GET(self):
         self.body = self.rfile.read(int(self.headers.get("content-length", 0)))

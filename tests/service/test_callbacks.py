@@ -11,7 +11,7 @@ from itertools import pairwise
 import pytest
 from sqlalchemy import select, true, update
 
-from tests.service.peers import SECRET, Peer
+from tests.service.peers import SECRET, Peer, running_peer
 from tests.support import eventually
 from tests.support.work import QUICK, table
 from wolfsift import Spec
@@ -25,10 +25,7 @@ from wolfsift_services.callback_queue import Reply
 on_sqlite = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 
 
-@pytest.fixture
-def peer():
-    with Peer() as running:
-        yield running
+peer = pytest.fixture(running_peer)
 
 
 @pytest.fixture

@@ -11,17 +11,13 @@ import httpx
 import pytest
 
 from tests.service.integrating import ROWS, Reader, example
-from tests.service.peers import SECRET, Nginx, Peer
+from tests.service.peers import SECRET, Nginx, running_peer
 from tests.support import Serve, eventually
 from tests.support.processes import free_port
 from tests.support.servers import program
 from tests.support.work import QUICK, WAIT, accepted, refusal, table, upload
 
-
-@pytest.fixture(scope="module")
-def peer():
-    with Peer() as running:
-        yield running
+peer = pytest.fixture(running_peer, scope="module")
 
 
 @pytest.fixture(scope="module")

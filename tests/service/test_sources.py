@@ -3,18 +3,14 @@ import ssl
 
 import pytest
 
-from tests.service.peers import Peer
+from tests.service.peers import Peer, running_peer
 from tests.support.processes import eventually
 from tests.support.servers import certificate, environment
 from wolfsift_contract.errors import Cancelled, InvalidInput, TooLarge
 from wolfsift_services import outbound, sources
 from wolfsift_services.settings import Settings
 
-
-@pytest.fixture
-def peer():
-    with Peer() as running:
-        yield running
+peer = pytest.fixture(running_peer)
 
 
 @pytest.fixture
