@@ -22,7 +22,7 @@ from wolfsift_api.protocol import Http
 from wolfsift_contract.errors import WolfsiftError
 from wolfsift_services import intake, sweep
 from wolfsift_services.backend import Backend
-from wolfsift_services.broker import redis_url
+from wolfsift_services.redis_address import redis_url
 from wolfsift_services.settings import Settings
 
 
