@@ -20,8 +20,7 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from wolfsift_services import logs
-from wolfsift_services.redis_address import TIMEOUTS, celery_settings, refusal
-from wolfsift_services.redis_address import redis_url as redis_url
+from wolfsift_services.redis_address import TIMEOUTS, celery_settings, redis_url, refusal
 from wolfsift_services.settings import Settings
 
 QUEUE = "wolfsift"
