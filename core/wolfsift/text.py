@@ -35,8 +35,12 @@ def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def brief(text: str) -> str:
+    return text if len(text) <= 60 else text[:60] + "..."
+
+
 def quoted(text: str) -> str:
-    return repr(text if len(text) <= 60 else text[:60] + "...")
+    return repr(brief(text))
 
 
 def listed(texts: Sequence[str], most: int = 10) -> str:

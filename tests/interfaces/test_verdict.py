@@ -44,10 +44,10 @@ def test_a_baseline_is_judged_by_the_paired_interval(interval, words):
 @pytest.mark.parametrize(
     ("scores", "required", "words"),
     [
-        ((0.87, 0.88), None, "Fewer features may do: the top one alone got 0.870."),
-        ((0.70, 0.88), None, "Fewer features may do: the top 2 got 0.880."),
-        ((0.90, 0.80), None, "Fewer features scored lower: the top 2 got 0.800."),
-        ((0.87, 0.88), 1, "Fewer features may do: the top 2 got 0.880."),
+        ((0.87, 0.88), None, "Fewer features may do: with 1, the score was 0.870."),
+        ((0.70, 0.88), None, "Fewer features may do: with 2, the score was 0.880."),
+        ((0.90, 0.80), None, "Fewer features scored lower: with 2, the score was 0.800."),
+        ((0.87, 0.88), 1, "Fewer features may do: with 2, the score was 0.880."),
         ((0.87, 0.88), 2, "alone (0.500)."),
     ],
 )

@@ -1,6 +1,7 @@
 """The charts of a job's report."""
 
 import math
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -77,7 +78,7 @@ def convergence(report: Report) -> Axes:
 @chart
 def score_by_size(report: Report, estimate: Estimate) -> Axes:
     """The held-out score against the number of features kept"""
-    rival = {"color": RIVAL, "linestyle": "--", "linewidth": 1.2}
+    rival: dict[str, Any] = {"color": RIVAL, "linestyle": "--", "linewidth": 1.2}
     scores, chance = [getattr(point.held_out, report.scoring) for point in estimate.by_size], wording.chance(report)
     # Chance that is far below would flatten the curve.
     near = verdict.lacks_signal(report) or min(scores) - chance < max(scores) - min(scores)

@@ -47,21 +47,13 @@ def sizes(report: StudyReport, dataset: str) -> Axes:
     """Box plots of the number of features that each method kept"""
     samples = [report.sizes[dataset][label] for label in report.labels]
     axes = labelled_rows(shortened(report.labels), spread(len(samples)))
-    drawn = axes.boxplot(
-        samples,
-        positions=range(len(samples)),
-        orientation="horizontal",
-        widths=0.6,
-        whis=(0, 100),
-        showfliers=False,
-        showcaps=False,
-        patch_artist=True,
-        manage_ticks=False,
-        medianprops={"color": INK, "linewidth": 2},
-        whiskerprops={"color": MUTED},
-    )
-    for place, box in enumerate(drawn["boxes"]):
-        box.set(facecolor=(line(place)["color"], 0.45), edgecolor=line(place)["color"])
+    least, lower, median, upper, most = np.transpose([np.percentile(each, (0, 25, 50, 75, 100)) for each in samples])
+    places, thick = np.arange(len(samples)), 0.5 * spread(len(samples))
+    # Three sets of lines draw much faster than matplotlib's box plots.
+    colours = [line(place)["color"] for place in range(len(samples))]
+    axes.hlines(places, least, most, colors=colours, linewidth=1.2)
+    axes.hlines(places, lower, upper, colors=colours, linewidth=thick, alpha=0.55)
+    axes.plot(median, places, "|", color=INK, markersize=thick, markeredgewidth=2)
     axes.xaxis.set_major_locator(whole_numbers())
     axes.set(xlim=(0, 1.05 * max(map(max, samples))), xlabel="features kept")
     return axes

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from wolfsift.html import wording
 from wolfsift.tasks.uncertainty import TAIL
-from wolfsift.text import count, figure, joined, listed, metric_name, p_value
+from wolfsift.text import brief, count, figure, joined, listed, metric_name, p_value
 from wolfsift_contract.results import Estimate, Report, SizePoint
 
 NO_SIGNAL = "No signal was found"
@@ -43,7 +43,8 @@ class Verdict(NamedTuple):
 def of_job(report: Report) -> Verdict:
     doubts = doubts_in(report.notes)
     notes = [note for note in report.notes if note not in doubts and not note.startswith(NO_SIGNAL)]
-    cautions, estimate, size, target = list(doubts), report.validation, len(report.indices), report.dataset.target
+    cautions, estimate = list(doubts), report.validation
+    size, target = len(report.indices), brief(report.dataset.target)
     if estimate is None:
         text = [NOT_VALIDATED, wording.search_score(report)]
         notes = [note for note in notes if not note.startswith("Validation was skipped")]
@@ -158,6 +159,5 @@ def _fewer(report: Report) -> str:
         return ""
     shortest = enough(report)
     point = shortest or shorter[-1]
-    top = f"the top {point.size:,}" if point.size > 1 else "the top one alone"
     finding = "Fewer features may do" if shortest else "Fewer features scored lower"
-    return f"{finding}: {top} got {figure(getattr(point.held_out, report.scoring))}."
+    return f"{finding}: with {point.size:,}, the score was {figure(getattr(point.held_out, report.scoring))}."

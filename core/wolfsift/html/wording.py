@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from wolfsift.text import count, figure, listed, metric_name, p_value, quoted
+from wolfsift.text import brief, count, figure, listed, metric_name, p_value, quoted
 from wolfsift_contract.results import Gain, Report, Scores, Signal
 from wolfsift_contract.studies import StudyReport
 
@@ -18,7 +18,7 @@ _OF_ONE_CLASS = ("f1", "precision", "sensitivity", "average_precision")
 
 def headline(report: Report) -> str:
     dataset = report.dataset
-    return f"{len(report.indices):,} of {count(dataset.features, 'feature')} selected for {dataset.target}"
+    return f"{len(report.indices):,} of {count(dataset.features, 'feature')} selected for {brief(dataset.target)}"
 
 
 def facts(report: Report) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from wolfsift.spec.study import StudySpec
 from wolfsift.studies import findings
-from wolfsift.text import listed
+from wolfsift.text import listed, quoted
 from wolfsift_contract.results import Report
 from wolfsift_contract.studies import Comparison
 
@@ -53,6 +53,6 @@ def on_study(
             )
     elif spent[least] < UNEVEN * spent[most]:
         yield (
-            f"The methods did unequal work: {least} made {spent[least]:,.0f} evaluations a search, and {most} "
-            f"{spent[most]:,.0f}. Set budget.evaluations to compare at equal evaluations."
+            f"The methods did unequal work: {quoted(least)} made {spent[least]:,.0f} evaluations a search, and "
+            f"{quoted(most)} made {spent[most]:,.0f}. Set budget.evaluations to compare at equal evaluations."
         )
