@@ -11,7 +11,8 @@ from wolfsift_contract.resources import Job, Study
 from wolfsift_contract.results import Report
 from wolfsift_contract.studies import StudyReport
 
-_Arguments, _Result = ParamSpec("_Arguments"), TypeVar("_Result")
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
 
 
 class _NeverSuspended(AsyncClient):

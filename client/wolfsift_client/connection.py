@@ -4,7 +4,7 @@ import random
 import re
 import ssl
 import time
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing, suppress
 from functools import cache
 from typing import Any, TypeVar
@@ -21,7 +21,7 @@ PASSING_FAULTS = (429, 502, 503, 504)
 THIS_MACHINE = ("127.0.0.1", "localhost", "::1")
 FIRST_PAUSE, LONGEST_PAUSE = 0.1, 5.0
 Answer = TypeVar("Answer")
-_adapter = cache(TypeAdapter[Any])
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 class Connection:

@@ -73,9 +73,10 @@ def _choose_layer(titles: list[str], sheet: str | int) -> str:
 
 
 def _as_matrix(data: Any) -> Any:
-    if isinstance(data, list | tuple) or np.ma.isMaskedArray(data):
-        data = np.array(data.tolist() if hasattr(data, "mask") else data, object)  # Masked cells become None.
-    matrix = data if frames.is_sparse(data) else np.asarray(data)
+    data = data.tolist() if np.ma.isMaskedArray(data) else data  # Masked cells become None.
+    matrix: Any = (
+        data if frames.is_sparse(data) else np.asarray(data, object if isinstance(data, list | tuple) else None)
+    )
     if matrix.ndim != 2 or not matrix.shape[0] or matrix.dtype.kind in "cV":
         raise InvalidInput(
             "The data must be a table of real numbers or text, with rows of one length. "
