@@ -56,14 +56,23 @@ class AsyncClient:
     async def __aexit__(self, *_: object) -> None:
         await self.close()
 
-    async def select(self, data: Any = None, y: Any = None, *, progress: bool | None = None, **fields: Any) -> Report:
+    async def select(
+        self, /, data: Any = None, y: Any = None, *, progress: bool | None = None, **fields: Any
+    ) -> Report:
         """Submit, wait and fetch the report: `wolfsift.select`, on the server."""
         if progress:
             extras.check_progress()  # Before there is a job to lose track of.
         return await self.report(await self.wait(await self.submit(data, y, **fields), progress=progress))
 
     async def submit(
-        self, data: Any = None, y: Any = None, *, samples: Any = None, idempotency_key: str | None = None, **fields: Any
+        self,
+        /,
+        data: Any = None,
+        y: Any = None,
+        *,
+        samples: Any = None,
+        idempotency_key: str | None = None,
+        **fields: Any,
     ) -> Job:
         """Start a job on a path, bytes, a URL, lists, a DataFrame, an array or a stored `Dataset`.
 
@@ -72,12 +81,13 @@ class AsyncClient:
         """
         return await self._post(Job, "/jobs", bodies.table(data, y, fields, samples), _once(idempotency_key))
 
-    async def upload(self, data: Any, y: Any = None, *, samples: Any = None, **fields: Any) -> Dataset:
+    async def upload(self, /, data: Any, y: Any = None, *, samples: Any = None, **fields: Any) -> Dataset:
         """Store a table for many jobs. The keywords are `labels` and the spec's table fields, such as `target`."""
         return await self._post(Dataset, "/datasets", bodies.table(data, y, fields, samples), {})
 
     async def submit_study(
         self,
+        /,
         datasets: Iterable[Dataset | str],
         optimizers: Mapping[str, Any] | list[str],
         *,
