@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from wolfsift_cli import flags
 from wolfsift_cli.fetching import locate, on_disk
+from wolfsift_cli.loading import importing
 from wolfsift_contract.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -29,9 +30,10 @@ def predict(
     as_json: Annotated[bool, Option("--json", help="Print the whole answer as JSON, in place of CSV.")] = False,
 ) -> None:
     """Predict new rows with a selection's model. If they have the target, score them too."""
-    from wolfsift.limits import Limits
-    from wolfsift.model.sheets import predictions_csv
-    from wolfsift_cli import files, printing
+    with importing():
+        from wolfsift.limits import Limits
+        from wolfsift.model.sheets import predictions_csv
+        from wolfsift_cli import files, printing
 
     fields = flags.spec_fields(None, {}, False, settings)
     for field in fields.keys() - {"read", *(() if server else ("limits",))}:
@@ -59,7 +61,8 @@ def predict(
 
 
 def _load(model: Path, limits: "Limits") -> "Model":
-    from wolfsift.model.file import load_model
+    with importing():
+        from wolfsift.model.file import load_model
 
     if not model.is_file():
         raise InvalidInput(

@@ -6,6 +6,7 @@ from typer import Argument, Option, echo
 
 from wolfsift_cli import flags
 from wolfsift_cli.fetching import locate
+from wolfsift_cli.loading import importing
 from wolfsift_contract.errors import InvalidInput
 
 
@@ -43,7 +44,8 @@ def select(
     reduced: flags.ReducedFile = None,
 ) -> None:
     """Select features from a table, and score them on held-out rows."""
-    from wolfsift_cli import files, printing
+    with importing():
+        from wolfsift_cli import files, printing
 
     given = {
         "target": flags.column(target),
@@ -78,7 +80,8 @@ def select(
         outputs.write(selection)
 
     if server is None:
-        from wolfsift_cli import local
+        with importing():
+            from wolfsift_cli import local
 
         assert file
         local.select(file, samples, fields, n_jobs, finish)
@@ -117,8 +120,9 @@ def study(
     html: flags.HtmlFile = None,
 ) -> None:
     """Compare optimizers on one or more tables."""
-    from wolfsift.data.spec import TableSpec
-    from wolfsift_cli import files, printing
+    with importing():
+        from wolfsift.data.spec import TableSpec
+        from wolfsift_cli import files, printing
 
     choices = [choice.partition("=") for choice in optimizer or ()]
     methods = {label: flags.json_or_text(variant or label) for label, _, variant in choices}
@@ -136,7 +140,8 @@ def study(
     _check_place(server, fields, n_jobs, bool(datasets))
     _check_detach(detach, server, bool(html))
     if server is None:
-        from wolfsift_cli import local
+        with importing():
+            from wolfsift_cli import local
 
         report, names = local.study(located, table_fields, fields, n_jobs)
     else:

@@ -2,16 +2,18 @@
 
 import unicodedata
 from dataclasses import dataclass
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from wolfsift.arrays import Floats, Ints
 from wolfsift.data.names import Names
 from wolfsift.data.table import Role, Table
-from wolfsift.selection.plan import Plan
 from wolfsift.text import listed
 from wolfsift_contract.errors import InvalidInput
+
+if TYPE_CHECKING:  # Predicting does without the spec and the optimizers.
+    from wolfsift.selection.plan import Plan
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class Inputs:
     """`read.encoding`."""
 
     @classmethod
-    def of(cls, plan: Plan, features: Ints) -> Self:
+    def of(cls, plan: "Plan", features: Ints) -> Self:
         table, spec, summary = plan.table, plan.spec, plan.table.summary
         positions = table.positions[features]
         names = tuple(table.names[position] for position in positions.tolist())

@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from pydantic_core import to_json
+
 from wolfsift_contract.errors import InvalidInput
 from wolfsift_contract.predictions import HeldOut, Predicted
 
@@ -44,13 +46,19 @@ def frame_parquet(frame: Any) -> bytes:
 def _write(
     columns: Sequence[tuple[str, Sequence[Any]]], classes: list[str], chances: Iterable[Sequence[float]] | None
 ) -> bytes:
-    by_class = zip((f"probability_{label}" for label in classes), zip(*chances or (), strict=True), strict=False)
-    names, cells = zip(*[(name, map(inert, values)) for name, values in columns], *by_class, strict=True)
+    by_class = zip(classes, zip(*chances or (), strict=True), strict=False)
+    spelt = [(f"probability_{label}", _spell(values)) for label, values in by_class]
+    names, cells = zip(*[(name, map(inert, values)) for name, values in columns], *spelt, strict=True)
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(names)
     writer.writerows(zip(*cells, strict=True))
     return text.getvalue().encode()
+
+
+def _spell(numbers: Sequence[float]) -> list[str]:
+    """In their shortest exact form, as `repr` gives it in four times as long."""
+    return to_json(numbers).decode()[1:-1].split(",")
 
 
 def inert(cell: Any) -> Any:
