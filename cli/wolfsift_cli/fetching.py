@@ -60,16 +60,16 @@ def _from_http(url: str) -> Generator[bytes, None, None]:
 
 def _from_s3(url: str) -> Generator[bytes, None, None]:
     try:
-        from botocore.exceptions import BotoCoreError
-        from s3fs import S3FileSystem
+        from botocore.exceptions import BotoCoreError, ClientError
+
+        from wolfsift_services.s3 import client
     except ModuleNotFoundError:
         raise InvalidInput('An s3:// URL needs the extra "s3": pip install ".[s3]".') from None
+    bucket, _, key = url.partition("://")[2].partition("/")
     try:
-        with S3FileSystem().open(url.partition("://")[2], "rb") as file:
-            yield from iter(lambda: file.read(PIECE_BYTES), b"")
-    except FileNotFoundError:
-        raise _failure(url, "there is no such object") from None
-    except (OSError, ValueError, BotoCoreError) as error:
+        with closing(client().get_object(Bucket=bucket, Key=key)["Body"]) as body:
+            yield from body.iter_chunks(PIECE_BYTES)
+    except (ClientError, BotoCoreError, ValueError) as error:
         raise _failure(url, error) from None
 
 

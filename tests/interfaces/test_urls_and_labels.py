@@ -13,6 +13,7 @@ from standardwebhooks import Webhook
 import wolfsift
 from tests.interfaces.tables import QUICK, QUICKLY, WINE, planted
 from tests.support import Serve
+from tests.support.servers import S3
 from wolfsift_client import Client, ServerError
 
 SECRET = "whsec_" + base64.b64encode(bytes(range(32))).decode()
@@ -108,3 +109,13 @@ def test_labels_and_filters_find_datasets_jobs_and_studies(command, client, serv
     client.wait(job), client.wait(other)
     command("delete", dataset)
     assert listed("datasets", *labels) == []
+
+
+def test_with_no_server_the_command_reads_s3_as_the_user(command, stand_in, folder, monkeypatch):
+    pytest.importorskip("boto3")
+    store = stand_in(files)
+    for name, value in (S3(folder).settings | {"AWS_ENDPOINT_URL": store.url}).items():
+        monkeypatch.setenv(name, value)
+    assert command("select", "s3://lab/wine.csv", *WINE[2:]) == command(*WINE)
+    assert (store.seen[0].path, "Credential=dummy" in store.seen[0].headers["Authorization"]) == ("/lab/wine.csv", True)
+    assert "absent.csv cannot be fetched" in command("select", "s3://lab/absent.csv", *WINE[2:], code=2)
