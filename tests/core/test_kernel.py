@@ -174,3 +174,15 @@ def test_the_cache_is_bounded_and_gives_the_same_costs(monkeypatch):
     assert (ask(masks[-3:]), cache.hits) == (fitness.costs(masks[-3:], masks[-3:].sum(1)).tolist(), 3)
     ask(masks[:3])
     assert cache.hits == 3
+
+
+@seeded
+@given(seeds, st.integers(2, 12), schemes, st.booleans(), st.booleans())
+def test_wide_masks_vote_together_as_each_does_alone(seed, count, scheme, categories, tied):
+    rng = np.random.default_rng(seed)
+    values, labels = rng.normal(size=(37, 1500)), rng.permutation(37) % 3
+    starts = np.unique([0, *rng.integers(1500, size=1500), 1500]) if categories else np.arange(1501)
+    predictor = knn(sample_of(values.round() if tied else values, labels, 3, starts), folds_of(scheme, 37, rng), 5)
+    masks = rng.random((count, len(starts) - 1)) < rng.uniform(0.05, 0.95, (count, 1))
+    together = predictor.votes(masks)[:, :, : len(predictor.scored)]
+    assert [each.T.tolist() for each in together] == [votes_of(predictor, mask).tolist() for mask in masks]

@@ -1,6 +1,7 @@
 """k nearest neighbours on the compiled kernel."""
 
 from collections.abc import Callable, Iterator
+from functools import cached_property
 
 import numpy as np
 
@@ -9,10 +10,13 @@ from wolfsift.data.encoded import Encoded
 from wolfsift.fitness.predictor import Predictor
 from wolfsift.kernels.distances import PANEL_COLUMNS
 from wolfsift.kernels.lanes import LANES, aligned_zeros, padded
+from wolfsift.kernels.sharing import PATTERNS, TOGETHER, WORTHWHILE, Shares, vote_on_pack
 from wolfsift.kernels.voting import IN_REGISTERS, SPAN_ROWS, Electorate, Scratch, vote_on_flips, vote_on_masks
 
 DISTANCES_HELD = 10_000_000
 """The most distances in memory at once. Longer tables are done in strips, so memory stays linear in rows."""
+SHARED_DISTANCES = 2**17
+"""Masks share their columns only while this few distances keep their sums in the cache."""
 WORK_PER_CALL = 4_000_000_000
 """Pairs of rows times columns in one kernel call: a fraction of a second, as a kernel cannot be interrupted."""
 VOTE_WORK = 16
@@ -57,10 +61,21 @@ class Neighbours(Predictor):
         )
         self._pairs = scored * (rows - int((fold_ends - fold_starts)[:scored].min()))
 
+    @cached_property
+    def _shares(self) -> Shares | None:
+        features, size = self.encoded.features, self.electorate.columns.shape[1] * self.blocks * LANES
+        if features < WORTHWHILE or size > min(SHARED_DISTANCES, len(self.scratch.distances)):
+            return None
+        patterns, held = np.zeros(-(-features // 64) * 64, np.uint8), np.empty(features, np.uint32)
+        return Shares(patterns, held, np.empty(PATTERNS + 1, np.int64), aligned_zeros(TOGETHER, size))
+
     def votes(self, masks: Bools) -> Singles:
         votes = self._empty_votes(len(masks))
         if len(masks) * self._pairs * (len(self.electorate.columns) + VOTE_WORK) < WORK_PER_CALL:
-            vote_on_masks(self.electorate, self.scratch, masks, 0, self.blocks, votes)
+            if len(masks) > 1 and self._shares:
+                vote_on_pack(self.electorate, self.scratch, self._shares, masks, votes)
+            else:
+                vote_on_masks(self.electorate, self.scratch, masks, 0, self.blocks, votes)
             return votes
         widths = np.diff(self.encoded.starts)
         for number, mask in enumerate(masks):

@@ -149,7 +149,7 @@ def _find_nearest(
 
 
 @inlined
-def _vote(electorate: Electorate, scratch: Scratch, block: int, distances: Singles, at: int, votes: Singles) -> None:
+def vote(electorate: Electorate, scratch: Scratch, block: int, distances: Singles, at: int, votes: Singles) -> None:
     """Write one block's mean ballot in each slot. Rows tied at the k-th distance share the votes left."""
     nearest, sums = scratch.nearest, scratch.sums
     spans = scratch.spans[: _list_spans(electorate, scratch, block, distances, at)]
@@ -199,7 +199,7 @@ def vote_on_masks(
                 scratch.panel, scratch.distances,
             )  # fmt: skip
             for block in range(begin, end):
-                _vote(electorate, scratch, block, scratch.distances, (block - begin) * strip, votes[number])
+                vote(electorate, scratch, block, scratch.distances, (block - begin) * strip, votes[number])
 
 
 @inlined
@@ -248,4 +248,4 @@ def vote_on_flips(
         measure_block(electorate, scratch, chosen, block, block > first)
         for number in range(len(features)):
             flip_block(electorate, scratch, mask, features[number], block)
-            _vote(electorate, scratch, block, scratch.flipped, 0, votes[number])
+            vote(electorate, scratch, block, scratch.flipped, 0, votes[number])
