@@ -11,3 +11,4 @@ Floats = NDArray[np.float64]
 Singles = NDArray[np.float32]
 Labels = NDArray[Any]
 """int64 class codes, or float64 quantities."""
+Places = NDArray[np.int32]

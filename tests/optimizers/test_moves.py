@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -8,6 +10,7 @@ from tests.optimizers import scalar
 from wolfsift.optimizers.draws import random_masks, uniform
 from wolfsift.optimizers.leaders import Leaders
 from wolfsift.optimizers.moves import Particles, wolf_move
+from wolfsift.optimizers.published.bgwo import Bgwo
 from wolfsift.optimizers.transfer import binarise
 
 quick = settings(derandomize=True, deadline=None, max_examples=40)
@@ -71,3 +74,11 @@ def test_leaders_are_overwritten_and_never_moved_down(costs):
     leaders.update(pack, np.array(costs, float))
     scalar.overwrite(expected, held, pack.tolist(), costs)
     assert (leaders.positions.tolist(), leaders.costs) == (expected, held)
+
+
+@pytest.mark.parametrize("transfer", ["v1", "v2", "v3", "v4", "s2"])
+def test_moving_only_the_held_features_changes_nothing(transfer):
+    pack, costs = default_rng(0).random((10, 3000)) < 0.01, default_rng(0).random(10)
+    run, rng = SimpleNamespace(rng=default_rng(1), features=3000), default_rng(1)
+    expected = binarise(rng, wolf_move(rng, pack, pack[costs.argsort()[:3]], 0.3, True), pack, transfer)
+    assert (Bgwo(transfer=transfer).hunt(run, pack, costs, 0.3) == expected).all()

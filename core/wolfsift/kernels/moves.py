@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wolfsift.arrays import Bools, Singles
+from wolfsift.arrays import Bools, Places, Singles
 from wolfsift.kernels.compiled import inlined, kernel
 from wolfsift.kernels.draws import draw_pair
 
@@ -20,16 +20,26 @@ def _pull(key: int, counter: int, leader: Any, wolf: Any, a: Any, bars: bool) ->
 
 
 @kernel
-def wolf_move(key: int, pack: NDArray[Any], leaders: NDArray[Any], a: Any, bars: bool, out: NDArray[Any]) -> None:
-    real, width = out.dtype.type, pack.shape[1]
+def wolf_move(
+    key: int,
+    pack: NDArray[Any],
+    leaders: NDArray[Any],
+    a: Any,
+    bars: bool,
+    places: Places,
+    width: int,
+    out: NDArray[Any],
+) -> None:
+    """The arrays hold some `places` out of `width`, which get the draws that they would get among all."""
+    real = out.dtype.type
     alpha, beta, delta = leaders[0], leaders[1], leaders[2]
     for member in range(len(pack)):
         wolf, moved, base = pack[member], out[member], 3 * member * width
-        for at in range(width):
-            x = real(wolf[at])
-            total = _pull(key, base + at, real(alpha[at]), x, a, bars)
-            total += _pull(key, base + width + at, real(beta[at]), x, a, bars)
-            total += _pull(key, base + 2 * width + at, real(delta[at]), x, a, bars)
+        for at in range(len(places)):
+            x, counter = real(wolf[at]), base + places[at]
+            total = _pull(key, counter, real(alpha[at]), x, a, bars)
+            total += _pull(key, counter + width, real(beta[at]), x, a, bars)
+            total += _pull(key, counter + 2 * width, real(delta[at]), x, a, bars)
             moved[at] = total * real(1 / 3)
 
 

@@ -1,9 +1,24 @@
 """Quick random draws for optimizers."""
 
+from functools import lru_cache
+from typing import NamedTuple
+
 import numpy as np
 
 from wolfsift import kernels
-from wolfsift.arrays import Bools, Singles
+from wolfsift.arrays import Bools, Places, Singles
+
+
+class Span(NamedTuple):
+    """Some of a mask's places. A move on them alone draws for each what a move on all would."""
+
+    places: Places
+    width: int
+
+
+@lru_cache(4)
+def whole(width: int) -> Span:
+    return Span(np.arange(width, dtype=np.int32), width)
 
 
 def new_key(rng: np.random.Generator) -> int:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from wolfsift import kernels
 from wolfsift.arrays import Bools, Floats, Singles
-from wolfsift.optimizers.draws import new_key
+from wolfsift.optimizers.draws import Span, new_key, whole
 
 # Our reading, borrowed from Mirjalili and Lewis's binary particle swarm.
 FIRST_INERTIA, LAST_INERTIA = 0.9, 0.4
@@ -17,14 +17,21 @@ STILL = np.float32(1e-12)
 
 
 def wolf_move(
-    rng: np.random.Generator, pack: NDArray[Any], leaders: NDArray[Any], progress: float, bars: bool = False
+    rng: np.random.Generator,
+    pack: NDArray[Any],
+    leaders: NDArray[Any],
+    progress: float,
+    bars: bool = False,
+    span: Span | None = None,
 ) -> NDArray[Any]:
     """Each wolf's new position: the mean pull of the three leaders (Mirjalili, Mirjalili and Lewis 2014).
 
     Takes masks or float64 points. `bars` takes each pull's absolute value, as the IBGWO paper prints it.
     """
     out = np.empty(pack.shape, np.float32 if pack.dtype == bool else np.float64)
-    kernels.moves.wolf_move(new_key(rng), pack, leaders, out.dtype.type(2 * (1 - progress)), bars, out)
+    kernels.moves.wolf_move(
+        new_key(rng), pack, leaders, out.dtype.type(2 * (1 - progress)), bars, *(span or whole(pack.shape[1])), out
+    )
     return out
 
 

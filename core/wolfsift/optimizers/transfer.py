@@ -7,7 +7,7 @@ import numpy as np
 
 from wolfsift import kernels
 from wolfsift.arrays import Bools
-from wolfsift.optimizers.draws import new_key
+from wolfsift.optimizers.draws import Span, new_key, whole
 
 Transfer = Literal["s1", "s2", "s3", "s4", "v1", "v2", "v3", "v4"]
 
@@ -23,12 +23,21 @@ _CURVES: dict[Transfer, tuple[str, float]] = {
 }
 
 
-def binarise(rng: np.random.Generator, steps: np.ndarray, old: Bools, transfer: Transfer) -> Bools:
+def leaves_still(transfer: Transfer) -> bool:
+    """Whether a step of 0 leaves a bit as it is."""
+    return _CURVES[transfer][0] != "SIGMOID"
+
+
+def binarise(
+    rng: np.random.Generator, steps: np.ndarray, old: Bools, transfer: Transfer, span: Span | None = None
+) -> Bools:
     """An S-shaped transfer sets each bit with probability S(step); a V-shaped one flips it with V(step)."""
-    curve, slope = _CURVES[transfer]
-    new = np.empty(old.shape, bool)
-    flat_steps = steps.astype(np.float32, copy=False).ravel()
-    kernels.transfer.binarise(
-        new_key(rng), getattr(kernels.transfer, curve), np.float32(slope), flat_steps, old.ravel(), new.ravel()
+    name, slope = _CURVES[transfer]
+    curve, width = getattr(kernels.transfer, name), old.shape[-1]
+    steps, bits = (
+        np.ascontiguousarray(steps, np.float32).reshape(-1, width),
+        np.ascontiguousarray(old).reshape(-1, width),
     )
-    return new
+    new = np.empty(bits.shape, bool)
+    kernels.transfer.binarise(new_key(rng), curve, np.float32(slope), steps, bits, *(span or whole(width)), new)
+    return new.reshape(old.shape)

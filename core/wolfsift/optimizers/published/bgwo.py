@@ -2,11 +2,16 @@
 
 from typing import ClassVar, Literal
 
+import numpy as np
+
 from wolfsift.arrays import Bools, Floats
 from wolfsift.optimizers.base import Optimizer, Run, Steps
-from wolfsift.optimizers.draws import random_masks
-from wolfsift.optimizers.moves import fittest, wolf_move
-from wolfsift.optimizers.transfer import Transfer, binarise
+from wolfsift.optimizers.draws import Span, random_masks
+from wolfsift.optimizers.moves import wolf_move
+from wolfsift.optimizers.transfer import Transfer, binarise, leaves_still
+
+WIDE, SPARSE = 1000, 0.25
+"""Among this many features, it pays to move only those that the pack holds, once they are under this share."""
 
 
 class Hunter(Optimizer):
@@ -19,8 +24,21 @@ class Hunter(Optimizer):
     """Take each leader's pull as an absolute value, as the paper prints it and the original GWO does not."""
 
     def hunt(self, run: Run, pack: Bools, costs: Floats, progress: float) -> Bools:
-        leaders, _ = fittest(3, (pack, costs))
-        return binarise(run.rng, wolf_move(run.rng, pack, leaders, progress, self.bars), pack, self.transfer)
+        leaders = costs.argsort(kind="stable")[:3]
+
+        def moved(some: Bools, span: Span | None) -> Bools:
+            steps = wolf_move(run.rng, some, some[leaders], progress, self.bars, span)
+            return binarise(run.rng, steps, some, self.transfer, span)
+
+        if run.features < WIDE or not leaves_still(self.transfer):
+            return moved(pack, None)
+        # A feature that no wolf has gets a step of 0.
+        held = np.flatnonzero(pack.any(0))
+        if len(held) > SPARSE * run.features:
+            return moved(pack, None)
+        wolves = np.zeros_like(pack)
+        wolves[:, held] = moved(pack.take(held, axis=1), Span(held.astype(np.int32), run.features))
+        return wolves
 
 
 class Bgwo(Hunter):
