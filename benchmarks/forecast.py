@@ -22,7 +22,7 @@ from wolfsift.model.building import build_model, fit
 from wolfsift.optimizers.watcher import Watcher
 from wolfsift.selection.forecast import forecast
 from wolfsift.selection.plan import Plan
-from wolfsift.selection.run import run_searches
+from wolfsift.selection.run import run_plans
 from wolfsift.spec.selection import Spec
 
 
@@ -92,7 +92,7 @@ def compare(case: Case) -> list[float]:
     del data
     peak_megabytes(os.getpid(), reset=True)
     started = time.process_time()
-    outcomes, report = run_searches(plan, Watcher())
+    ((outcomes, report),) = run_plans([plan], [Watcher()])
     build_model(plan, report).save(model := io.BytesIO())
     stored = sum(len(each.model_dump_json()) for each in (*outcomes, report)) + model.tell()
     seconds, foreseen = time.process_time() - started, forecast(plan)

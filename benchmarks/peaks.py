@@ -4,10 +4,8 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
 from pathlib import Path
-
-from benchmarks.soak import meanwhile
+from threading import Event, Thread
 
 
 def peak_megabytes(pid: int, reset: bool = False) -> float:
@@ -27,8 +25,18 @@ def processor_seconds(pid: int) -> float:
 def watching(pid: int) -> Iterator[dict[int, float]]:
     """The peak of each process from `pid` down, even of one that ends meanwhile, as the reader of an upload does."""
     peaks: dict[int, float] = {}
-    with meanwhile(partial(_note_peaks, pid, peaks), lambda: 0.05):
+    done = Event()
+
+    def watch() -> None:
+        while not done.wait(0.05):
+            _note_peaks(pid, peaks)
+
+    (watcher := Thread(target=watch)).start()
+    try:
         yield peaks
+    finally:
+        done.set()
+        watcher.join()
     _note_peaks(pid, peaks)
 
 

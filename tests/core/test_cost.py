@@ -17,7 +17,7 @@ from wolfsift.selection.explain import survey
 from wolfsift.selection.explain.contrasts import Contrasts
 from wolfsift.selection.forecast import forecast
 from wolfsift.selection.plan import Outline, Plan
-from wolfsift.selection.run import run_searches
+from wolfsift.selection.run import run_plan, run_plans
 from wolfsift.selection.workload import check_work
 from wolfsift.spec.selection import Spec
 from wolfsift.splits.folds import forward_folds
@@ -135,7 +135,7 @@ def planned(shape, **fields):
 )
 def test_the_bytes_stored_are_foreseen_and_limited(shape, fields):
     job = planned(shape, **fields, validation={"folds": 2, "max_rows": 200})
-    outcomes, report = run_searches(job, Watcher())
+    ((outcomes, report),) = run_plans([job], [Watcher()])
     stored = sum(len(each.model_dump_json()) for each in (*outcomes, report))
     check_work(job, Limits(max_result_bytes=6 * stored))
     with pytest.raises(TooLarge, match="max_result_bytes"):
@@ -152,10 +152,10 @@ def test_categories_are_screened_and_sampled_by_their_levels():
 
 def test_many_classes_are_never_held_for_every_row():
     shape, fields = Shape(60_000, 2, 300), {"optimizer": {"name": "bpso", "iterations": 1}, "max_rows": 600}
-    run_searches(planned(Shape(30, 2), **fields), Watcher())
+    run_plan(planned(Shape(30, 2), **fields), Watcher())
     job = planned(shape, **fields, validation={"folds": 2, "max_rows": 600})
     tracemalloc.start()
-    report = run_searches(job, Watcher())[1]
+    report = run_plan(job, Watcher())
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert sum(point.rows for point in report.curves.calibration) == shape.rows
