@@ -42,14 +42,15 @@ class Field:
 LABELS = Field("labels", "pairs", "Labels", "To find it by later: one name=value on each line.")
 
 
-def fields_of(spec: type[Options]) -> Field:
+def fields_of(spec: type[Options], with_table: bool = True) -> Field:
+    """Without a table to pick them from, columns and classes are typed."""
     schema = spec.model_json_schema()
-    return _Reader(schema["$defs"]).read("", "", schema)
+    return _Reader(schema["$defs"], with_table).read("", "", schema)
 
 
 class _Reader:
-    def __init__(self, definitions: Schema) -> None:
-        self._definitions = definitions
+    def __init__(self, definitions: Schema, with_table: bool) -> None:
+        self._definitions, self._with_table = definitions, with_table
 
     def read(self, key: str, path: str, schema: Schema) -> Field:
         label, help_ = CAPTIONS.get(path) or CAPTIONS.get(key) or (key.replace("_", " ").capitalize(), None)
@@ -59,11 +60,13 @@ class _Reader:
         blank.default = DEFAULTS.get(path) or ("" if default in (None, []) else _caption(default))
         options = [self._resolve(each) for each in schema.get("anyOf", [schema])]
         kinds = [each for each in options if each.get("type") != "null"]
+        if path in COLUMN_FIELDS and not self._with_table:
+            return replace(blank, kind="list", help=f"{blank.help} One on each line.", limits={"data-type": "any"})
         if path in COLUMN_FIELDS:
             choices = {"false": FALSE_MEANS[path]} if path in FALSE_MEANS else {}
             return replace(blank, kind="columns" if "items" in schema else "column", choices=choices)
         if path == "positive_class":
-            return replace(blank, kind="class")
+            return replace(blank, kind="class" if self._with_table else "text")
         if named := next((each["discriminator"]["mapping"] for each in kinds if "discriminator" in each), None):
             variants = {name: self._resolve({"$ref": named[name]}) for name in kinds[0]["enum"]}
             return self._variants(blank, path, variants)

@@ -40,7 +40,8 @@ async def show_start(caller: Calling, request: Request, job: str | None = None, 
         stored = await _if_stored(caller, earlier.dataset.id)
         # The dataset's own table fields leave open what the job's record as found.
         recorded = split_dataset(earlier.spec)[1] | earlier.dataset.spec
-        fields = forms.chosen(Spec, recorded) | {"task": earlier.dataset.task, "labels": earlier.labels}
+        fields = await caller.slowly(forms.chosen, Spec, recorded)
+        fields |= {"task": earlier.dataset.task, "labels": earlier.labels}
     elif stored := await caller.ask(datasets.get, dataset) if dataset else None:
         fields = forms.chosen(TableSpec, stored.spec) | {"task": stored.task}
     values = {"earlier": earlier, "stored": stored, "fields": fields, "options": _options(Spec), "samples": SAMPLES}
@@ -81,7 +82,7 @@ async def get_sample(caller: Calling, name: str) -> Response:
 
 @router.get("/pages/new-study")
 async def show_new_study(
-    caller: Calling, request: Request, study: str | None = None, dataset: str | None = None, name: str = ""
+    caller: Calling, request: Request, study: str | None = None, dataset: str | None = None
 ) -> Response:
     fields: dict[str, Any] = {
         "datasets": [dataset] if dataset else [],
@@ -89,9 +90,8 @@ async def show_new_study(
     }
     if study:
         earlier = await caller.ask(studies.get, study)
-        kept = {"optimizers": earlier.spec["optimizers"], "labels": earlier.labels}
-        fields = forms.chosen(StudySpec, earlier.spec) | kept
-    newest = await caller.ask(datasets.list_, Filters(name=name or None), OFFERED_DATASETS, None)
+        fields = await caller.slowly(forms.chosen, StudySpec, earlier.spec) | {"labels": earlier.labels}
+    newest = await caller.ask(datasets.list_, Filters(), OFFERED_DATASETS, None)
     listed = {each.id for each in newest.items}
     older = [await _if_stored(caller, each) for each in fields["datasets"] if each not in listed]
     offered = [*filter(None, older), *newest.items]
@@ -112,5 +112,6 @@ def _options(spec: type[Spec | StudySpec]) -> Markup:
     optimizer = forms.fields_of(Spec).take("optimizer")
     for name, method in REGISTRY.items():
         optimizer.parts[f'"{name}"'].help += f" ({method.citation})"
-    values = {"spec": forms.fields_of(spec), "optimizer": optimizer, "labels": forms.LABELS}
+    fields = forms.fields_of(spec, with_table=spec is Spec)
+    values = {"spec": fields, "optimizer": optimizer, "labels": forms.LABELS}
     return fragment("job_options.html" if spec is Spec else "study_options.html", **values)

@@ -30,17 +30,21 @@ def likely_targets(sheet: Sheet) -> list[int]:
     named = [place for place, name in enumerate(names) if _LIKELY_NAME.search(name) or _SURE_NAME.fullmatch(name)]
     marked = [] if sheet.target is None else [sheet.target]
     kinds = (marked, list(sheet.annotations), named, worded, [last, 0])
-    described = set(sheet.annotations)
+    described, wide = set(sheet.annotations), len(names) > sheet.cells.shape[0]
 
     def merit(place: int) -> tuple[bool, ...]:
-        few = 2 <= len(code_column(_labelled(sheet, place, "classification"), 0)[2]) <= MANY_CLASSES
+        counts = code_column(_labelled(sheet, place, "classification"), 0)[2]
+        few = 2 <= len(counts) <= min(MANY_CLASSES, int(counts.sum()) // 2)
         name = names[place]
         return (
             place in marked,
-            place in described,
+            few and place in described,
             bool(_SURE_NAME.fullmatch(name)),
             few and bool(_LIKELY_NAME.search(name)),
-            place == last and not described and (few or place not in worded),
+            not few and place in described and place not in worded,
+            few and place == last and not described,
+            few and place == 0 and wide,
+            place == last and not described and place not in worded,
             few,
         )
 

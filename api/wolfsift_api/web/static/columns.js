@@ -1,10 +1,11 @@
 // Picking and browsing columns. However many there are, only a screenful is ever in the page.
 
-import { all, make, one, printable, thousands } from "./dom.js";
+import { all, idOf, make, one, printable, thousands } from "./dom.js";
 import { KINDS, choice, read, write } from "./fields.js";
 
 const OFFERED = 100;
 const LISTED = 50;
+const SUGGESTED = "insertReplacementText";
 const FEATURE_USES = ["target", "number", "category"];
 let table = { names: [], uses: [], examples: [], likely: [], ambiguous: new Set(), target: null };
 
@@ -27,11 +28,11 @@ function describe(field, value) {
 /** The places that match, with an exact match first. In a wide table the likely targets come next. */
 function matching(text, alsoByUse) {
   const wanted = text.trim().toLowerCase();
-  const places = table.names.length > OFFERED ? new Set([...table.likely, ...table.names.keys()]) : table.names.keys();
-  table.folded ??= table.names.map((_, place) => captionOf(place).toLowerCase());
-  const found = [...places].filter((at) => table.folded[at].includes(wanted) || (alsoByUse && useOf(at).includes(wanted)));
-  const exact = found.filter((at) => table.folded[at] === wanted);
-  return [...new Set([...exact, ...found])];
+  table.order ??= [...new Set([...(table.names.length > OFFERED ? table.likely : []), ...table.names.keys()])];
+  if (!wanted) return table.order;
+  const names = (table.folded ??= table.names.map((_, place) => captionOf(place).toLowerCase()));
+  const found = table.order.filter((at) => names[at].includes(wanted) || (alsoByUse && useOf(at).toLowerCase().includes(wanted)));
+  return [...found.filter((at) => names[at] === wanted), ...found.filter((at) => names[at] !== wanted)];
 }
 
 function useOf(place) {
@@ -53,7 +54,8 @@ function offer(field) {
   if (rest > 0) select.add(make("option", { disabled: true, value: "more" }, `Search for ${thousands(rest)} more`));
   choice.write(field, current ?? null);
   search.hidden = table.names.length <= OFFERED;
-  search.placeholder = `Search ${thousands(table.names.length)} columns, then press Enter`;
+  search.placeholder = `Or search all ${thousands(table.names.length)} columns`;
+  search.list.replaceChildren(...found.slice(0, search.value ? LISTED : 0).map((place) => new Option(captionOf(place))));
   return found;
 }
 
@@ -143,16 +145,19 @@ for (const field of pickers()) {
   });
   select.addEventListener("pointerdown", () => (browsing = false));
   select.addEventListener("change", (event) => (browsing ? event.stopPropagation() : pick(field)));
-  search.addEventListener("input", () => offer(field));
+  search.addEventListener("input", ({ inputType = SUGGESTED }) => (inputType === SUGGESTED ? takeBest() : offer(field)));
   search.addEventListener("change", (event) => event.stopPropagation());
-  search.addEventListener("keydown", (event) => {
-    const [best] = event.key === "Enter" && search.value ? offer(field) : [];
+  search.addEventListener("keydown", ({ key }) => key === "Enter" && takeBest());
+  search.setAttribute("list", idOf(field.appendChild(make("datalist"))));
+
+  function takeBest() {
+    const [best] = search.value ? offer(field) : [];
     if (best === undefined) return;
     choice.write(field, valueOf(field, best));
     search.value = "";
     browsing = false;
     take();
     offer(field);
-  });
+  }
 }
 one("#columns input").addEventListener("input", list);

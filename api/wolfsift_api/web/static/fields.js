@@ -6,8 +6,13 @@ import { all, forgive, idOf, one } from "./dom.js";
 const control = (field) => one("select, input, textarea", field);
 const lines = (field) => control(field).value.split("\n").map((line) => line.trim()).filter(Boolean);
 const unlessEmpty = (value) => (Object.keys(value).length ? value : undefined);
-/** A whole number that a script would round is sent as typed. */
+/** What is no number, or one that a script would round, is sent as typed. */
 const asNumber = (text) => (Math.abs(Number(text)) <= Number.MAX_SAFE_INTEGER ? Number(text) : text);
+/** A worksheet may well be named 2024, so only a short number is a position. */
+function typed(field, text) {
+  const { type = "string" } = control(field).dataset;
+  return type === "string" || (type === "position" && !/^\d{1,3}$/.test(text)) ? text : asNumber(text);
+}
 const switchOf = (group) => one(":scope > .tick input", group);
 
 export const partsOf = (group) =>
@@ -32,7 +37,7 @@ function readGroup(group) {
 function showVariant(field) {
   partsOf(field)[0]?.remove();
   const template = all(":scope > template", field).find((each) => each.dataset.value === control(field).value);
-  if (template) field.append(template.content.cloneNode(true));
+  if (template) (one(":scope > details", field) ?? field).append(template.content.cloneNode(true));
   connect(field);
 }
 
@@ -74,14 +79,11 @@ export const KINDS = {
     write: (field, value) => (control(field).value = value ?? ""),
   },
   text: {
-    read(field) {
-      const { value, dataset } = control(field);
-      return dataset.type === "position" && /^\d{1,3}$/.test(value) ? Number(value) : value || undefined;
-    },
+    read: (field) => (control(field).value ? typed(field, control(field).value) : undefined),
     write: (field, value) => (control(field).value = value ?? ""),
   },
   list: {
-    read: (field) => unlessEmpty(lines(field).map((line) => (control(field).dataset.type === "string" ? line : asNumber(line)))),
+    read: (field) => unlessEmpty(lines(field).map((line) => typed(field, line))),
     write: (field, values) => (control(field).value = values.join("\n")),
   },
   pairs: {
@@ -109,10 +111,12 @@ export function connect(within) {
   }
 }
 
+const isSet = (field) => (field.dataset.name ? partsOf(field).some(isSet) : read(field) !== undefined);
+
 export function setUp(form) {
   connect(form);
   write(form, JSON.parse(form.dataset.fields));
-  for (const fold of all("details", form)) fold.open = partsOf(fold).some((part) => read(part) !== undefined);
+  for (const fold of all("details", form)) fold.open = partsOf(fold).some(isSet);
   form.addEventListener("keydown", (event) => {
     if (event.key === "Enter" && event.target.matches("[type=search]")) event.preventDefault();
   });
