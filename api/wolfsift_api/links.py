@@ -1,11 +1,14 @@
 """The service's own addresses, under the prefix that a proxy may give it."""
 
+import re
 from typing import Any
 from urllib.parse import urlencode
 
 from fastapi import Request
 from fastapi.responses import RedirectResponse
 from starlette._utils import get_route_path
+
+_OWN_PATH = re.compile(r"(?!//|[^?]*/(\.|%2e){1,2}(/|\?|#|$))/[!-\[\]-~]*", re.IGNORECASE)
 
 
 def link(request: Request, path: str, /, **query: Any) -> str:
@@ -16,6 +19,11 @@ def link(request: Request, path: str, /, **query: Any) -> str:
 
 def redirect(request: Request, path: str) -> RedirectResponse:
     return RedirectResponse(link(request, path), 303)
+
+
+def own_path(path: str) -> str:
+    """A caller's path, unless a browser could take it for another host's or for one above the prefix."""
+    return path if _OWN_PATH.fullmatch(path) else "/"
 
 
 def route_path(request: Request) -> str:

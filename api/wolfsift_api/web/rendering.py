@@ -25,6 +25,11 @@ def prose(description: str) -> Markup:
     return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(" ".join(description.split())))))
 
 
+def short(name: str) -> str:
+    """Long names tend to differ at their ends."""
+    return name if len(name) <= 80 else f"{name[:50]}…{name[-25:]}"
+
+
 _templates = Environment(
     loader=PackageLoader("wolfsift_api.web"),
     autoescape=True,
@@ -39,6 +44,7 @@ _templates.filters.update(
     figure=text.figure,
     metric=text.metric_name,
     prose=prose,
+    short=short,
     json=json.dumps,
     thousands="{:,}".format,
     percent="{:.0%}".format,

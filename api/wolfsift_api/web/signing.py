@@ -1,6 +1,5 @@
 """Exchanging a key for a cookie, and giving it up."""
 
-import re
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -8,14 +7,12 @@ from fastapi import APIRouter, HTTPException, Request, Response
 
 from wolfsift_api import browsers
 from wolfsift_api.caller import Calling
-from wolfsift_api.links import link, redirect
+from wolfsift_api.links import link, own_path, redirect
 from wolfsift_api.web.refusals import CROSS_SITE
 from wolfsift_api.web.rendering import page
 from wolfsift_services import logs, sessions
 
 MOST_BYTES = 2**14
-_OWN_PATH = re.compile(r"/(?![/\\])(?!.*/(\.|%2e){2})(?!(\.|%2e){2})[!-\[\]-~]*", re.IGNORECASE)
-"""A path that no browser takes for another host's, or for one above the prefix."""
 
 router = APIRouter()
 
@@ -23,15 +20,15 @@ router = APIRouter()
 @router.get("/sign-in")
 async def show_sign_in(request: Request, next: str = "/") -> Response:
     if request.state.owner:
-        return redirect(request, _within(next))
-    return page(request, "sign_in.html", next=_within(next), refusal=None)
+        return redirect(request, own_path(next))
+    return page(request, "sign_in.html", next=own_path(next), refusal=None)
 
 
 @router.post("/sign-in")
 async def sign_in(caller: Calling, request: Request) -> Response:
     _check_origin(request)
     form = await _read_form(request)
-    wanted = _within(form.get("next", "/"))
+    wanted = own_path(form.get("next", "/"))
     token = await caller.slowly(sessions.begin, caller.service.backend, form.get("key", "").strip())
     if token is None:
         refusal = "That key is not known here. Enter its secret alone, without the name before the colon."
@@ -50,10 +47,6 @@ async def sign_out(caller: Calling, request: Request) -> Response:
     response = redirect(request, "/sign-in")
     response.delete_cookie(**_cookie(request))
     return response
-
-
-def _within(path: str) -> str:
-    return path if _OWN_PATH.fullmatch(path) else "/"
 
 
 def _cookie(request: Request) -> dict[str, Any]:

@@ -13,7 +13,7 @@ const pickers = () => all("[data-kind=column], [data-kind=columns]");
 const isTarget = (field) => field.dataset.key === "target";
 const captionOf = (place) =>
   printable(table.ambiguous.has(place) ? `Column ${place + 1} ${table.names[place]}`.trim() : table.names[place]);
-const shortened = (text) => (text.length > 80 ? `${text.slice(0, 45)}…${text.slice(-30)}` : text);
+const shortened = (text) => (text.length > 200 ? `${text.slice(0, 140)}…${text.slice(-50)}` : text);
 
 // Only the target's position counts along the whole table. The others count with the target taken out.
 const positionOf = (field, place) => place - (!isTarget(field) && table.target !== null && place > table.target);
