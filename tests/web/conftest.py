@@ -18,8 +18,8 @@ def visit(browser):
     """Opens a service's pages in a new browser, which must ask nothing of any other address and report no fault."""
     visits = []
 
-    def begin(service, **options):
-        visits.append(Visit(browser, service.url, **options))
+    def begin(service, prefix="", **options):
+        visits.append(Visit(browser, service.url + prefix, **options))
         return visits[-1]
 
     yield begin

@@ -75,7 +75,8 @@ def test_a_report_predicts_and_gives_its_files(at, http, job, browser, tmp_path)
     assert list(wolfsift.load_model(tmp_path / "model").predict(awkward())) == AWKWARD_LABELS * 20
     assert len(pd.read_csv(io.BytesIO(fetch("Held-out predictions")))) == 60
     assert len(pd.read_csv(io.BytesIO(fetch("The feature list")))) == len(job["result"]["names"])
-    assert b"<svg" in fetch("Figure:")
+    at.unfold("Download")
+    assert b"<svg" in at.download(at.page.locator(".menu .figures a").last)
 
     (tmp_path / "report.html").write_bytes(fetch("This report"))
     with browser.new_context(offline=True) as offline:

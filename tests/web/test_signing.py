@@ -5,7 +5,6 @@ import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
-import httpx
 import pytest
 from sqlalchemy import select, update
 
@@ -40,8 +39,7 @@ def cookie_of(answer):
 
 def test_a_link_leads_through_signing_in_to_its_report_and_out_again(visit, keyed, ann, job, need):
     need("axe-core")
-    at = visit(keyed)
-    assert at.url.endswith("/ml")
+    at = visit(keyed, "/ml")
     assert at.open(f"/jobs/{job}/report.html").status == 401
     at.sign_in("ann")
     assert "not known" in at.refusal_beside(at.field("Key"))
@@ -76,7 +74,7 @@ def test_a_link_leads_through_signing_in_to_its_report_and_out_again(visit, keye
 
 
 def test_a_page_on_another_port_cannot_act_with_the_cookie(visit, keyed, ann, job, tmp_path):
-    at = visit(keyed)
+    at = visit(keyed, "/ml")
     at.open()
     at.sign_in("ann-secret")
     at.see("Find the features")
@@ -138,7 +136,7 @@ def test_signing_in_leads_only_to_our_own_pages(keyed):
     assert {sign_in(keyed, next=each).headers["location"] for each in foreign} == {"/ml/"}
     assert sign_in(keyed, next="/pages/jobs?label=a%3Db").headers["location"] == "/ml/pages/jobs?label=a%3Db"
     with keyed.client() as http:
-        page = http.get(keyed.url.removesuffix("/ml") + "//a.test", headers=BROWSER)
+        page = http.get(keyed.url + "//a.test", headers=BROWSER)
     assert 'data-then="/ml/"' in page.text
     refusal(sign_in(keyed, key="k" * 20_000), 413)
 
@@ -178,7 +176,7 @@ def test_every_page_needs_a_key_and_its_owners(keyed, ann, job):
 
 
 def test_pages_work_behind_a_proxy_that_takes_the_prefix_off(keyed):
-    with httpx.Client(base_url=keyed.url.removesuffix("/ml"), trust_env=False) as proxy:
+    with keyed.client() as proxy:
         sheet = re.search(r'href="/ml(/\S+\.css)"', proxy.get("/docs").text)[1]
         assert proxy.get(sheet).headers["cache-control"].endswith("immutable")
         assert (

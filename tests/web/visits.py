@@ -3,16 +3,16 @@
 from tests.support.browser import LAPTOP
 
 PATIENCE_MS = 100_000
-DROP = """async ([selector, files]) => {
+DROP = """files => {
     const dataTransfer = new DataTransfer();
     for (const [name, text] of files) dataTransfer.items.add(new File([text], name));
-    document.querySelector(selector).dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true}));
+    document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true}));
 }"""
 
 
 class Visit:
     def __init__(self, browser, url, **options):
-        self.url, self.faults = url.rstrip("/"), []
+        self.url, self.faults = url, []
         self.page = page = browser.new_context(**{"viewport": LAPTOP} | options).new_page()
         page.set_default_timeout(PATIENCE_MS)
         page.on("pageerror", lambda error: self.faults.append(error.stack))
@@ -46,8 +46,8 @@ class Visit:
         self.field("Key").fill(key)
         self.field("Key").press("Enter")
 
-    def drop(self, files, onto="body"):
-        self.page.evaluate(DROP, [onto, [[name, content.decode()] for name, content in files.items()]])
+    def drop(self, files):
+        self.page.evaluate(DROP, [[name, content.decode()] for name, content in files.items()])
 
     def choose_file(self, name, content, place="file"):
         chosen = {"name": name, "mimeType": "text/csv", "buffer": content}

@@ -1,6 +1,6 @@
-// Predicting the rows that are dropped on a report.
+// What a served report adds: its files in one menu, and predictions for the rows that are dropped on it.
 
-import { forgive, one, refuse, save } from "./dom.js";
+import { all, forgive, make, one, refuse, save } from "./dom.js";
 import { watchDrops } from "./drops.js";
 import { post, telling } from "./service.js";
 
@@ -8,6 +8,17 @@ const panel = one("#predicting");
 const path = panel && `/jobs/${panel.dataset.job}/predictions`;
 const { files } = panel ? watchDrops(panel, predict) : {};
 let latest = new AbortController();
+
+/** The report carries these files in itself, each beside what it shows. */
+function gatherDownloads() {
+  for (const { download, href } of all("main a[download][href^='data:']")) {
+    const title = download.replace(/\.svg$/, "").replaceAll("-", " ");
+    const entry = download.endsWith(".svg")
+      ? one(".menu .figures").appendChild(make("a", {}, title))
+      : all(".menu [data-copies]").find(({ dataset }) => dataset.copies === download);
+    if (entry) Object.assign(entry, { download, href }).parentElement.hidden = false;
+  }
+}
 
 async function send(address) {
   latest.abort();
@@ -36,3 +47,5 @@ async function predict() {
     if (table) save(table, `${files.file.name.replace(/\..*/, "")}-predictions.csv`);
   });
 }
+
+gatherDownloads();
