@@ -122,7 +122,7 @@ def test_each_refusal_is_beside_its_field_and_every_option_arrives(at, http):
     at.page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = false)")
     at.press("Select features")
     assert "3" in at.refusal_beside(at.field("Population"))
-    assert "less than 1" in at.refusal_beside(at.field("Share held out"))
+    assert "between 0 and 1" in at.refusal_beside(at.field("Share held out"))
     assert at.field("Population").is_visible()
     assert at.page.locator(".refusal").count() == 2
 
@@ -148,7 +148,7 @@ def test_each_refusal_is_beside_its_field_and_every_option_arrives(at, http):
 def test_running_again_changes_only_what_was_changed(at, http):
     options = {
         "preset": "hgdgwo-2021",
-        "optimizer": {"iterations": 1, "population": 3},
+        "optimizer": {"iterations": 1, "population": 6},
         "fitness": {"scale": "robust", "cv": "loo"},
         "validation": {"folds": 2, "model": {"name": "logistic", "C": 0.5}},
         "seed": 2**62 + 1,

@@ -2,7 +2,7 @@
 
 from tests.support.browser import LAPTOP
 
-PATIENCE_MS = 100_000
+PATIENCE_MS = 60_000
 DROP = """files => {
     const dataTransfer = new DataTransfer();
     for (const [name, text] of files) dataTransfer.items.add(new File([text], name));

@@ -135,8 +135,9 @@ def chosen(kind: type[Options], fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def _entries(fields: dict[str, Any]) -> Iterator[tuple[dict[str, Any], str]]:
-    """Inner ones first."""
+    """Inner ones first. A name goes only with its whole object, since the form shows the others under it."""
     for key, value in list(fields.items()):
         if isinstance(value, dict) and key != "labels":
             yield from _entries(value)
-        yield fields, key
+        if key != "name":
+            yield fields, key

@@ -120,9 +120,10 @@ export function setUp(form) {
   form.addEventListener("keydown", (event) => {
     if (event.key === "Enter" && event.target.matches("[type=search]")) event.preventDefault();
   });
+  // Not on change: that comes with the press of a button, which would then move from under the pointer.
+  form.addEventListener("input", ({ target }) => forgive(target.closest(".field") ?? target));
   form.addEventListener("change", ({ target }) => {
     const field = target.closest(".field");
-    if (field) forgive(field);
     if (field?.parentElement.dataset.kind === "variants" && !("key" in field.dataset)) showVariant(field.parentElement);
   });
 }

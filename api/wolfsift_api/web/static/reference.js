@@ -8,9 +8,9 @@ const SHOWN_CHARACTERS = 100_000;
 function requestOf(form) {
   let path = form.dataset.path;
   const [query, headers] = [new URLSearchParams(), { ...OWN }];
-  for (const { name, value, dataset } of all("[data-in]", form).filter((input) => input.value)) {
-    if (dataset.in === "path") path = path.replace(`{${name}}`, encodeURIComponent(value));
-    else if (dataset.in === "query") query.append(name, value);
+  for (const { value, dataset: { name, in: place } } of all("[data-in]", form).filter((input) => input.value)) {
+    if (place === "path") path = path.replace(`{${name}}`, encodeURIComponent(value));
+    else if (place === "query") query.append(name, value);
     else headers[name] = value;
   }
   const json = one("textarea", form)?.value;

@@ -1,6 +1,6 @@
 // Putting each of the service's refusals beside the field that it concerns.
 
-import { forgive, one, refuse } from "./dom.js";
+import { all, forgive, one, refuse } from "./dom.js";
 import { partsOf } from "./fields.js";
 
 /** Every field that is shown, by its path in the spec. A variant's name is a step of the path in a refusal. */
@@ -11,7 +11,8 @@ function fieldsIn(group, prefixes = [""], found = new Map()) {
       const path = [prefix, step].filter(Boolean).join(".");
       return part.dataset.name ? [path, `${path}.${part.dataset.name}`] : [path];
     });
-    const shown = part.dataset.kind === "variants" ? one(".field", part) : part;
+    // Of a variant that is one value, it is the value that can be wrong.
+    const shown = part.dataset.kind === "variants" ? all(".field", part).at(one("[data-name]", part) ? 0 : -1) : part;
     if (!part.closest("[hidden]")) for (const path of paths) if (!found.has(path)) found.set(path, shown);
     fieldsIn(part, paths, found);
   }
@@ -20,7 +21,7 @@ function fieldsIn(group, prefixes = [""], found = new Map()) {
 
 /** The field that a refusal begins with, or else the first that it names. Users' names in quotes do not count. */
 function concerned(fields, message) {
-  const [, path, cause] = message.match(/^([^\s:]+): (.*)$/s) ?? [];
+  const [, path, cause] = message.match(/^(\w+(?:\.[^:]+)?): (.*)$/s) ?? [];
   for (let steps = path?.split(".") ?? []; steps.length; steps.pop()) {
     const field = fields.get(steps.join("."));
     if (field) return [field, field.matches(".field") ? cause[0].toUpperCase() + cause.slice(1) : message];
@@ -35,7 +36,7 @@ export function showRefusals(form, detail, otherwise) {
   forgive(form);
   const fields = fieldsIn(form).set("samples", one("[data-file=samples]", form));
   const seen = new Set();
-  return detail.split(/; (?=[^\s:]+: )/).map((message) => {
+  return detail.split(/; (?=\w+(?:\.[^:;]+)?: )/).map((message) => {
     const [field, words] = concerned(fields, message);
     // A value that fits none of a field's forms is refused once for each.
     return field && seen.has(field) ? null : (seen.add(field), refuse(field ?? otherwise, words));

@@ -31,7 +31,7 @@ function refresh() {
 }
 
 async function preview(signal) {
-  const wanted = (key) => key === "validation" || (TABLE_FIELDS.includes(key) && !guessed.has(key));
+  const wanted = (key) => ["validation", "preset"].includes(key) || (TABLE_FIELDS.includes(key) && !guessed.has(key));
   const spec = withSource(only(read(form) ?? {}, wanted));
   const status = one("#status");
   one("#reading").ariaBusy = "true";
@@ -100,7 +100,7 @@ form.addEventListener("change", ({ target }) => {
   const key = target.closest("[data-key]")?.dataset.key;
   guessed.delete(key);
   if (key === "target") guessed.add("task");
-  if (key && target.closest(".table-fields, [data-key=validation]")) refresh();
+  if (key && target.closest(".table-fields, [data-key=validation], [data-key=preset]")) refresh();
 });
 form.addEventListener("submit", (event) => {
   event.preventDefault();
