@@ -71,7 +71,7 @@ def _labelled(
             query = query.where(exists().where(matches))
         else:
             query = query.join_from(table, label, matches).where(label.c.owner == owner, label.c.kind == table.name)
-            order = label.c.id  # type: ignore[assignment]
+            order = label.c.id
     return query, order
 
 

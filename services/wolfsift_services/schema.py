@@ -9,6 +9,8 @@ import time
 
 from sqlalchemy import BigInteger, Boolean, Column, Double, ForeignKey, Index, Integer, MetaData, Table, Text
 
+from wolfsift_services.packed import PackedJson
+
 JOB_FORMAT = 3
 """Rises with any release whose jobs an earlier one could misread. A worker leaves alone those of a later format."""
 
@@ -51,7 +53,7 @@ studies = Table(
     Column("idempotency_key", Text),
     Column("fingerprint", Text),
     Column("spec", Text, nullable=False),
-    Column("report", Text),
+    Column("report", PackedJson),
     Column("labels", Text, nullable=False, server_default="{}"),
     _bytes(),
     Index("studies_by_owner", "owner", "id"),
@@ -78,8 +80,8 @@ jobs = Table(
     Column("error", Text),
     Column("spec", Text, nullable=False),
     Column("dataset", Text, nullable=False),
-    Column("result", Text),
-    Column("report", Text),
+    Column("result", PackedJson),
+    Column("report", PackedJson),
     Column("format", Integer, nullable=False, server_default="1"),
     # As it was uploaded for this job. A dataset keeps only the name that it first arrived under.
     Column("file_name", Text),

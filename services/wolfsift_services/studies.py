@@ -50,7 +50,7 @@ def read(sql: Connection, owner: str, study_id: str) -> Study:
 def list_(backend: Backend, owner: str, filters: listing.Filters, limit: int, cursor: str | None) -> StudyPage:
     query = _RESOURCE
     if filters.status:
-        query = query.where(filters.status == STUDY_STATUS)
+        query = query.where(STUDY_STATUS.in_([filters.status]))
     if filters.dataset:
         query = query.where(has_job(jobs.c.dataset_id == filters.dataset))
     with backend.database.connect() as sql:

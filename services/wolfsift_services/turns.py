@@ -1,5 +1,6 @@
 """Which search runs next. Owners take turns, and within an owner, submissions do."""
 
+from itertools import accumulate
 from typing import Any
 
 from sqlalchemy import (
@@ -12,6 +13,7 @@ from sqlalchemy import (
     func,
     insert,
     select,
+    text,
     tuple_,
     update,
 )
@@ -68,7 +70,12 @@ _TAKE = (
     .returning(searches.c.job_id, searches.c.number, searches.c.attempt, searches.c.outcome)
 )
 _CURRENT_TURN = select(current_turn(bindparam("whose")))
-_INSERT = insert(searches).returning(searches.c.number)  # With RETURNING, SQLAlchemy sends rows by the thousand.
+# The database counts out the rows. Sending a large study's would keep SQLite's other writers waiting for a second.
+_INSERT = text(
+    "INSERT INTO searches (job_id, number, owner, state, turn) "
+    "WITH RECURSIVE counted (number) AS (SELECT 0 UNION ALL SELECT number + 1 FROM counted WHERE number + 1 < :count) "
+    "SELECT :job, number, :owner, 'queued', CAST(:first AS BIGINT) + :step * number FROM counted"
+)
 
 
 def enqueue(sql: Connection, owner: str, counts: dict[str, int]) -> None:
@@ -79,13 +86,12 @@ def enqueue(sql: Connection, owner: str, counts: dict[str, int]) -> None:
     """
     sql.execute(_REGISTER, {"whose": owner})
     first = sql.execute(_CURRENT_TURN, {"whose": owner}).scalar_one() + 1
-    wanted = [(job_id, number) for job_id, count in counts.items() for number in range(count)]
-    step = int(len(wanted) > SMALL)
+    step = int(sum(counts.values()) > SMALL)
     rows = [
-        {"job_id": job_id, "number": number, "owner": owner, "state": "queued", "turn": first + step * place}
-        for place, (job_id, number) in enumerate(wanted)
+        {"job": job_id, "count": count, "owner": owner, "first": first + step * before, "step": step}
+        for (job_id, count), before in zip(counts.items(), accumulate(counts.values(), initial=0), strict=False)
     ]
-    sql.execute(_INSERT, rows).all()
+    sql.execute(_INSERT, rows)
 
 
 def take_next(sql: Connection, worker: str, lease_seconds: float) -> Row[*tuple[Any, ...]] | None:

@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
+import psycopg
 from sqlalchemy import event, update
 
 from tests.service.in_process import multiply, store, submit, submit_on, submit_study
@@ -141,3 +142,17 @@ def test_another_keys_job_overtakes_a_backlog_on_real_workers(cluster):
         other = accepted(bob.post("/jobs", json={"dataset": theirs, **QUICK}))["id"]
         ann.post(f"/jobs/{blocker}/cancel")
         assert finish(bob, other)["started_at"] <= min(finish(ann, job)["started_at"] for job in backlog)
+
+
+def test_one_owners_stuck_submissions_leave_threads_for_anothers(cluster):
+    with cluster.client("ann-secret") as ann, cluster.client("bob-secret") as bob, ThreadPoolExecutor(12) as pool:
+        ours, theirs = ({"dataset": accepted(upload(http, "/datasets", table(42)))["id"]} for http in (ann, bob))
+        with psycopg.connect(cluster.settings["database_url"]) as sql:
+            sql.execute("SELECT FROM datasets WHERE id = %(dataset)s FOR UPDATE", ours)
+            stuck = [pool.submit(ann.post, "/jobs", json=ours | QUICK) for _ in range(12)]
+            eventually(lambda: sql.execute("SELECT count(*) FROM pg_locks WHERE NOT granted").fetchone()[0] >= 4)
+            other = accepted(bob.post("/jobs", json=theirs | QUICK))["id"]
+            assert not any(each.done() for each in stuck)
+        for job in [accepted(each.result())["id"] for each in stuck]:
+            ann.delete(f"/jobs/{job}")
+        assert finish(bob, other)["status"] == "succeeded"

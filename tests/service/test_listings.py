@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from uuid import uuid4
 
 import pytest
-from sqlalchemy import update
+from sqlalchemy import func, select, update
 
 from tests.service import in_process
 from tests.support.work import QUICK, WAIT, accepted, refusal, table, upload, without_clock
@@ -99,6 +99,17 @@ def test_large_jobs_make_short_pages(backend):
     with backend.database.transaction() as sql:
         sql.execute(update(schema.jobs).values(error="x" * (listing.PAGE_BYTES // 2)))
     assert list(map(len, pages(backend, Filters(), 50))) == [2, 2, 1]
+
+
+def test_long_column_names_are_not_stored_in_full_for_each_job(backend):
+    names = [f"g{column}" + "é" * 100_000 for column in range(4)]
+    header = ",".join([*names, "label"]).encode()
+    job_id = in_process.submit(backend, header + b"\n" + table(features=4).partition(b"\n")[2], min_features=4)
+    in_process.run_all(backend)
+    assert jobs.get(backend, "ann", job_id).result.names == jobs.features(backend, "ann", job_id).names == names
+    with backend.database.connect() as sql:
+        lengths = select(*map(func.length, schema.jobs.c["spec", "dataset", "result", "report"]))
+        assert sum(sql.execute(lengths).one()) < len(header) / 10
 
 
 def test_uploads_at_once_keep_each_others_labels(backend):

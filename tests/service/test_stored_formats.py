@@ -12,6 +12,7 @@ import pytest
 import wolfsift
 from tests.support import Serve
 from tests.support.work import WAIT, accepted, events, refusal
+from wolfsift_services.packed import PackedJson
 
 
 def contains(now, then):
@@ -21,6 +22,13 @@ def contains(now, then):
     if isinstance(then, list):
         return len(now) == len(then) and all(map(contains, now, then))
     return now == then
+
+
+def test_a_report_that_was_stored_compressed_opens():
+    assert (
+        PackedJson().process_result_value("zlib:eAGrVspLzE0tVrKKVnIvOrzt8PxUpdhaAFdaCIA=", None)
+        == '{"names":["Größe"]}'
+    )
 
 
 def expect_no_model(http, stored, answers):
