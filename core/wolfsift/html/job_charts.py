@@ -43,7 +43,8 @@ def comparison(report: Report) -> Axes:
     ours = MUTED if verdict.lacks_signal(report) else ACCENT
     figures = [words.figure(score) for score in scores.values()]
     right = max(map(width, figures)) + 12
-    axes = labelled_rows(list(scores), row=28, bottom=22, right=right)
+    axes = labelled_rows(list(scores), row=28, bottom=42, right=right)
+    axes.set_xlabel(words.metric_name(report.scoring))
     if interval := report.intervals.get(report.scoring):
         axes.axvspan(*interval, color=ours, alpha=0.09, linewidth=0)
         axes.plot(interval, (0, 0), color=ours, linewidth=2)
@@ -157,7 +158,7 @@ def profile(report: Report) -> Axes:
     axes = heat_map(0.5 + means / PROFILE_RANGE / 2, "RdBu_r", names, titles, row, column)
     if written:
         for (row, column), mean in np.ndenumerate(means):
-            write_in_cell(axes, row, column, f"{mean:+z.1f}", abs(mean) > 0.55 * PROFILE_RANGE)
+            write_in_cell(axes, row, column, f"{mean:+z.1f}".replace("+0.0", "0.0"), abs(mean) > 0.55 * PROFILE_RANGE)
     return axes
 
 
