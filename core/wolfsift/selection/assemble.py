@@ -2,6 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
+from typing import Any
+
+from pydantic import TypeAdapter
 
 from wolfsift.selection import notes
 from wolfsift.selection.estimate import Evidence
@@ -13,6 +17,8 @@ from wolfsift.selection.plan import Plan
 from wolfsift.selection.stability import stability
 from wolfsift_contract.explanation import FeatureReport
 from wolfsift_contract.results import Estimate, FoldReport, Report, SearchReport, SearchSummary, Spread, fittest_run
+
+_FREQUENCY = TypeAdapter(list[FeatureReport])
 
 
 def assemble(plan: Plan, outcomes: Sequence[Outcome]) -> Report:
@@ -45,7 +51,7 @@ def assemble(plan: Plan, outcomes: Sequence[Outcome]) -> Report:
         ranking=explain_features(plan, [features[index] for index in winner.ranking], folds),
         curves=draw_curves(plan, evidence.scored, folds) if evidence else None,
         version=release(),
-        frequency=list(features.values()),
+        frequency=_FREQUENCY.validate_python(features.values()),
         stability=stability([each.indices for each in witnesses], len(plan.features), required),
         runs=[SearchReport(**dict(run)) for run in runs],
         over_runs=_spreads([_search_figures(plan, run) for run in runs]),
@@ -61,17 +67,17 @@ def assemble(plan: Plan, outcomes: Sequence[Outcome]) -> Report:
 
 def _features(
     plan: Plan, winner: Outcome, witnesses: Sequence[Outcome], required: set[int]
-) -> dict[int, FeatureReport]:
-    """Most often chosen first. Required features were not chosen at all, so they come last."""
-    chosen = Counter(index for outcome in witnesses for index in outcome.indices)
+) -> dict[int, dict[str, Any]]:
+    """The fields of each `FeatureReport`, most often chosen first. Required features were not chosen, so come last."""
+    chosen, names = Counter(chain.from_iterable(outcome.indices for outcome in witnesses)), plan.table.names
     order = sorted({*chosen, *winner.indices}, key=lambda index: (index in required, -chosen[index], index))
     return {
-        index: FeatureReport(
-            index=index,
-            name=plan.table.names[index],
-            frequency=chosen[index] / len(witnesses),
-            required=index in required,
-        )
+        index: {
+            "index": index,
+            "name": names[index],
+            "frequency": chosen[index] / len(witnesses),
+            "required": index in required,
+        }
         for index in order
     }
 

@@ -11,9 +11,10 @@ def stability(subsets: list[list[int]], features: int, required: Collection[int]
 
     Every subset has the required features, so they are left out.
     """
-    count = len(subsets)
+    if (count := len(subsets)) < 2:
+        return None
     chosen = Counter(index for subset in subsets for index in subset if index not in required)
-    if count < 2 or not chosen:
+    if not chosen:
         return None
     shares, features = np.array(list(chosen.values())) / count, features - len(required)
     mean_share = shares.sum() / features

@@ -14,7 +14,7 @@ from wolfsift.selection.explain.effects import measure_effects
 from wolfsift.selection.explain.survey import survey
 from wolfsift.selection.outcome import Outcome
 from wolfsift.selection.plan import Plan
-from wolfsift_contract.explanation import FeatureReport, RankedFeature
+from wolfsift_contract.explanation import RankedFeature
 
 LONG_LIST, HEAD = 500, 20
 """Of a longer list than this, only the head has effects and stand-ins: they would cost much of what its search did.
@@ -22,8 +22,9 @@ The default optimizer's search is slower, and any list of its own has them all."
 _RANKING = TypeAdapter(list[RankedFeature])
 
 
-def explain_features(plan: Plan, ranking: Sequence[FeatureReport], folds: Sequence[Outcome]) -> list[RankedFeature]:
-    indices, contrasts = [feature.index for feature in ranking], Contrasts(plan)
+def explain_features(plan: Plan, ranking: Sequence[dict[str, Any]], folds: Sequence[Outcome]) -> list[RankedFeature]:
+    """`ranking` has the fields of each `FeatureReport`."""
+    indices, contrasts = [feature["index"] for feature in ranking], Contrasts(plan)
     features = plan.positions.searchsorted(indices)
     longest = LARGEST + np.count_nonzero(plan.required) if plan.spec.optimizer.chooses_model else LONG_LIST
     leading = features if len(features) <= longest else features[:HEAD]
@@ -36,9 +37,7 @@ def explain_features(plan: Plan, ranking: Sequence[FeatureReport], folds: Sequen
     for detail, loss in zip(details, losses(plan, trials, indices).tolist(), strict=False):
         detail["loss_without"] = loss
     entries = zip(ranking, found.q_values[features].tolist(), chain(details, repeat({})), strict=False)
-    return _RANKING.validate_python(
-        {**vars(feature), "q_value": q_value, **detail} for feature, q_value, detail in entries
-    )
+    return _RANKING.validate_python({**feature, "q_value": q_value, **detail} for feature, q_value, detail in entries)
 
 
 def _stand_in(plan: Plan, feature: int, correlation: float) -> dict[str, Any]:
