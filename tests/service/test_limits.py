@@ -52,6 +52,30 @@ def test_each_limit_is_a_setting(http):
     )
 
 
+def test_a_dear_job_is_refused_and_nothing_is_queued(http):
+    dataset, before = accepted(upload(http, "/datasets", table(seed=70, rows=400)))["id"], accepted(http.get("/jobs"))
+    forest = {"name": "random_forest", "n_estimators": 2000}
+    for spec, cause in (
+        ({"validation": {"folds": 50, "repeats": 100}}, "max_searches"),
+        ({"fitness": {"model": forest}, "runs": 100, "optimizer": "bpso"}, "max_work_hours"),
+        ({"validation": {"model": forest}, "budget": {"seconds": 1}}, "budget.seconds"),
+        ({"optimizer": {"name": "random", "iterations": 100_000}, "runs": 500}, "max_memory"),
+    ):
+        assert cause in refusal(http.post("/jobs", json=spec | {"dataset": dataset}), 413)
+    study = {"datasets": [dataset], "optimizers": ["bpso", "bgwo"], "fitness": {"model": forest}, "runs": 100}
+    assert "max_work_hours" in refusal(http.post("/studies", json=study), 413)
+    assert accepted(http.get("/jobs")) == before
+
+
+def test_a_model_that_cannot_be_fitted_fails_its_job_with_the_remedy(http):
+    huge = pd.read_csv(io.BytesIO(table(features=3))).assign(g0=lambda frame: frame.g0 * 1e13)
+    fitness = {"model": {"name": "svm", "kernel": "poly", "gamma": 1000}, "scale": "none"}
+    job = finish(http, submit(http, huge.to_csv(index=False).encode(), fitness=fitness, **QUICK))
+    assert job["status"] == "failed"
+    assert "fitness.scale" in job["error"]
+    assert "ValueError" not in job["error"]
+
+
 @pytest.mark.parametrize(
     "rest",
     [
