@@ -34,7 +34,7 @@ async def read_json(request: Request, limits: Limits) -> bytes:
         raise HTTPException(415, "Send the spec as application/json, and any file as multipart/form-data (curl -F).")
     _check_json(_declared_length(request), limits)
     raw = bytearray()
-    async for chunk in _chunks(request):
+    async for chunk in chunks(request):
         raw += chunk
         _check_json(len(raw), limits)
     return bytes(raw)
@@ -53,7 +53,7 @@ async def read_form(request: Request, limits: Limits, folder: Path) -> Body:
     try:
         with ExitStack() as opened:
             form, received = _Form(boundary, limits, lambda name: opened.enter_context((folder / name).open("wb"))), 0
-            async for chunk in _chunks(request):
+            async for chunk in chunks(request):
                 received += len(chunk)
                 check_whole(received)
                 if received <= SMALL_BYTES:
@@ -118,7 +118,7 @@ class _Form:
             self._file.write(memoryview(data)[start:end])
 
 
-async def _chunks(request: Request) -> AsyncIterator[bytes]:
+async def chunks(request: Request) -> AsyncIterator[bytes]:
     stream = request.stream()
     try:
         while True:

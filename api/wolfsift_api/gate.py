@@ -13,7 +13,7 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from wolfsift_api import browsers
-from wolfsift_api.links import route_path
+from wolfsift_api.links import redirect, route_path
 from wolfsift_api.problems import MEDIA_TYPE, problem
 from wolfsift_api.web import OPEN_PAGES, refusals
 from wolfsift_services import logs, outbound, sessions
@@ -60,6 +60,8 @@ class Gate:
         headers = request.headers
         if outbound.MARK in headers:
             return problem(403, "The service does not call itself. Name a dataset by its id.")
+        if not route_path(request):
+            return redirect(request, "/")  # The prefix, without its slash.
         if not self._keys:
             request.state.owner = LOCAL_OWNER
             return problem(403, ONLY_LOCAL) if _is_foreign(headers) else None

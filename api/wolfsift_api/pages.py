@@ -18,33 +18,29 @@ POLICY = (
 
 
 async def job_file(caller: Caller, job_id: str) -> Response:
-    job = await caller.ask(jobs.get, job_id)
-    if is_navigation(caller.request.headers):
-        return redirect(caller.request, f"/pages/jobs/{job.id}")
-    return respond(await (job_report(caller, job) if job.status == "succeeded" else _progress(caller, job)))
+    return await _file(caller, "jobs", await caller.ask(jobs.get, job_id))
 
 
 async def study_file(caller: Caller, study_id: str) -> Response:
-    study = await caller.ask(studies.get, study_id)
+    return await _file(caller, "studies", await caller.ask(studies.get, study_id))
+
+
+async def _file(caller: Caller, kind: str, work: Job | Study) -> Response:
     if is_navigation(caller.request.headers):
-        return redirect(caller.request, f"/pages/studies/{study.id}")
-    return respond(await (study_report(caller, study) if study.status == "succeeded" else _progress(caller, study)))
+        return redirect(caller.request, f"/pages/{kind}/{work.id}")
+    if work.status != "succeeded":
+        return respond(await caller.service.helpers.compute(caller, html.render_progress, work))
+    return respond(await report(caller, work))
 
 
-async def job_report(caller: Caller, job: Job, frame: html.Frame | None = None) -> str:
-    report = await caller.ask(jobs.report_json, job.id)
-    return await caller.service.helpers.compute(caller, drawing.job_page, report, job, frame)
-
-
-async def study_report(caller: Caller, study: Study, frame: html.Frame | None = None) -> str:
+async def report(caller: Caller, work: Job | Study, frame: html.Frame | None = None) -> str:
     backend, helpers = caller.service.backend, caller.service.helpers
-    names = await caller.slowly(studies.dataset_names, backend, study)
-    report = await helpers.lend(caller, studies.report_json, backend, caller.owner, study.id)
-    return await helpers.compute(caller, drawing.study_page, report, names, study, frame)
-
-
-async def _progress(caller: Caller, work: Job | Study) -> str:
-    return await caller.service.helpers.compute(caller, html.render_progress, work)
+    if isinstance(work, Job):
+        found = await caller.ask(jobs.report_json, work.id)
+        return await helpers.compute(caller, drawing.job_page, found, work, frame)
+    names = await caller.slowly(studies.dataset_names, backend, work)
+    found = await helpers.lend(caller, studies.report_json, backend, caller.owner, work.id)
+    return await helpers.compute(caller, drawing.study_page, found, names, work, frame)
 
 
 def respond(page: str) -> HTMLResponse:

@@ -63,7 +63,7 @@ def install(app: FastAPI) -> None:
     @app.exception_handler(HTTPException)
     async def bad_request(request: Request, error: HTTPException) -> Response:
         if error.status_code == 405:
-            allowed = _allowed_methods(app, route_path(request)) or "GET"
+            allowed = _allowed_methods(app, route_path(request)) or (error.headers or {}).get("Allow", "GET")
             return problem(405, f"This path takes {allowed}.", {"Allow": allowed})
         unknown = f"There is no such path. {link(request, '/docs')} lists them."
         detail = unknown if error.status_code == 404 else error.detail

@@ -9,7 +9,9 @@ KEYS = "ann:ann-secret, bob:bob-secret"
 @pytest.fixture(scope="session")
 def keyed(tmp_path_factory):
     """A service with keys, under a prefix."""
-    with Serve(tmp_path_factory.mktemp("keyed"), workers=1, api_keys=KEYS, root_path="/ml") as running:
+    with Serve(
+        tmp_path_factory.mktemp("keyed"), workers=1, api_keys=KEYS, root_path="/ml", max_bytes=100_000
+    ) as running:
         yield running
 
 

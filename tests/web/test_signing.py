@@ -55,6 +55,8 @@ def test_a_link_leads_through_signing_in_to_its_report_and_out_again(visit, keye
         at.page.locator("nav [aria-current]", has_text=place).wait_for()
         addresses = at.page.locator("[href], [action]").evaluate_all("all => all.map(each => each.href ?? each.action)")
         assert [each for each in addresses if not each.startswith(f"{at.url}/")] == []
+    at.drop({"large.csv": table(features=300)})
+    assert "the limit is 100,000" in at.refusal_beside(at.page.locator("[data-file=file] input"))
     at.drop({"genes.csv": table(seed=91, features=3)})
     at.understood()
     at.press("Select features")
@@ -177,6 +179,7 @@ def test_every_page_needs_a_key_and_its_owners(keyed, ann, job):
 
 def test_pages_work_behind_a_proxy_that_takes_the_prefix_off(keyed):
     with keyed.client() as proxy:
+        assert proxy.get("/ml").headers["location"] == "/ml/"
         sheet = re.search(r'href="/ml(/\S+\.css)"', proxy.get("/docs").text)[1]
         assert proxy.get(sheet).headers["cache-control"].endswith("immutable")
         assert (

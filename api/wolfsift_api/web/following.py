@@ -22,19 +22,13 @@ router = APIRouter(prefix="/pages")
 
 
 @router.get("/jobs/{id}")
-async def show_job(caller: Calling, request: Request, id: str) -> Response:
-    job = await caller.ask(jobs.get, id)
-    if job.status != "succeeded":
-        return await _progress(caller, job)
-    return respond(await pages.job_report(caller, job, _frame(request, "jobs", job)), inline_styles=True)
+async def show_job(caller: Calling, id: str) -> Response:
+    return await _show(caller, "jobs", await caller.ask(jobs.get, id))
 
 
 @router.get("/studies/{id}")
-async def show_study(caller: Calling, request: Request, id: str) -> Response:
-    study = await caller.ask(studies.get, id)
-    if study.status != "succeeded":
-        return await _progress(caller, study)
-    return respond(await pages.study_report(caller, study, _frame(request, "studies", study)), inline_styles=True)
+async def show_study(caller: Calling, id: str) -> Response:
+    return await _show(caller, "studies", await caller.ask(studies.get, id))
 
 
 @router.get("/jobs/{id}/progress")
@@ -49,12 +43,12 @@ async def follow_study(caller: Calling, id: str) -> Response:
 
 @router.get("/jobs/{id}/report.html")
 async def save_job_page(caller: Calling, id: str) -> Response:
-    return _attached(await pages.job_report(caller, await caller.ask(jobs.get, id)), id)
+    return _attached(await pages.report(caller, await caller.ask(jobs.get, id)), id)
 
 
 @router.get("/studies/{id}/report.html")
 async def save_study_page(caller: Calling, id: str) -> Response:
-    return _attached(await pages.study_report(caller, await caller.ask(studies.get, id)), id)
+    return _attached(await pages.report(caller, await caller.ask(studies.get, id)), id)
 
 
 @router.post("/jobs/{id}/predictions")
@@ -63,6 +57,12 @@ async def show_predictions(caller: Calling, id: str) -> Response:
     answer = await predict_rows(caller, id, "json")
     predicted = await caller.slowly(Predicted.model_validate_json, answer.body)
     return respond(fragment("predictions.html", predicted=predicted, shown=SHOWN_PREDICTIONS))
+
+
+async def _show(caller: Caller, kind: str, work: Job | Study) -> Response:
+    if work.status != "succeeded":
+        return await _progress(caller, work)
+    return respond(await pages.report(caller, work, _frame(caller.request, kind, work)), inline_styles=True)
 
 
 async def _progress(caller: Caller, work: Job | Study) -> Response:

@@ -40,7 +40,7 @@ Asking = Annotated[Asked, Query()]
 
 @router.get("/jobs")
 async def show_jobs(caller: Calling, request: Request, asked: Asking) -> Response:
-    study = None if asked.study == "all" else asked.study or False
+    study: str | Literal[False] | None = None if asked.study == "all" else asked.study or False
     found = await caller.ask(jobs.list_, replace(asked.filters(), study=study), PAGE_SIZE, asked.cursor)
     return _listing(request, "jobs", found, asked)
 

@@ -57,11 +57,13 @@ def fragment(template: str, **values: Any) -> Markup:
 
 
 def linked_fragment(request: Request, template: str, **values: Any) -> Markup:
+    settings = request.app.state.service.backend.settings
     return fragment(
         template,
         link=partial(link, request),
         static=lambda name: link(request, f"{assets.FOLDER}/{name}"),
-        keyed=bool(request.app.state.service.backend.settings.api_keys),
+        keyed=bool(settings.api_keys),
+        max_bytes=settings.max_bytes,
         owner=request.state.owner,
         **values,
     )

@@ -5,7 +5,7 @@ from urllib.parse import parse_qsl
 
 from fastapi import APIRouter, HTTPException, Request, Response
 
-from wolfsift_api import browsers
+from wolfsift_api import bodies, browsers
 from wolfsift_api.caller import Calling
 from wolfsift_api.links import link, own_path, redirect
 from wolfsift_api.web.refusals import CROSS_SITE
@@ -68,7 +68,7 @@ def _check_origin(request: Request) -> None:
 async def _read_form(request: Request) -> dict[str, str]:
     """Anyone may send it, so it is never let grow."""
     body = b""
-    async for chunk in request.stream():
+    async for chunk in bodies.chunks(request):
         if len(body := body + chunk) > MOST_BYTES:
             raise HTTPException(413, "The form is too long for a key.")
     return dict(parse_qsl(body.decode(errors="replace")))

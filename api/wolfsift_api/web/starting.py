@@ -23,8 +23,8 @@ from wolfsift_services.listing import Filters
 
 OFFERED_DATASETS = 200
 SAMPLES = {
-    "cancer.csv": "Breast cancer",
     "genes.csv": "Genes, two samples a patient",
+    "cancer.csv": "Breast cancer",
     "diabetes.csv": "Diabetes, a quantity",
 }
 

@@ -11,8 +11,8 @@ let latest = new AbortController();
 
 /** The report carries these files in itself, each beside what it shows. */
 function gatherDownloads() {
-  for (const { download, href } of all("main a[download][href^='data:']")) {
-    const title = download.replace(/\.svg$/, "").replaceAll("-", " ");
+  for (const { download, href, ariaLabel } of all("main a[download][href^='data:']")) {
+    const title = ariaLabel?.split("the figure ")[1] ?? download;
     const entry = download.endsWith(".svg")
       ? one(".menu .figures").appendChild(make("a", {}, title))
       : all(".menu [data-copies]").find(({ dataset }) => dataset.copies === download);

@@ -1,6 +1,6 @@
 // Calling the service.
 
-import { one } from "./dom.js";
+import { one, thousands } from "./dom.js";
 
 export const link = (path) => one("nav.site").dataset.root + path;
 /** No other origin's page can send this, so it shows the gate that the request is our own. */
@@ -19,6 +19,12 @@ export function causeOf(status, text) {
 
 /** Posts a spec, with files if there are any, and gives the answer as a Blob. fetch cannot tell how far an upload is. */
 export function post(path, spec, files = {}, { signal, onProgress } = {}) {
+  // A browser would send the whole of it before it showed the service's own refusal.
+  const [size, most] = [(files.file?.size ?? 0) + (files.samples?.size ?? 0), Number(one("nav.site").dataset.maxBytes)];
+  if (size > most) {
+    const cause = `The upload has ${thousands(size)} bytes, and the limit is ${thousands(most)}.`;
+    return Promise.reject(new Error(`${cause} Compress it with gzip, or have max_bytes raised.`));
+  }
   const request = new XMLHttpRequest();
   request.open("POST", link(path));
   request.responseType = "blob";
