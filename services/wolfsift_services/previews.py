@@ -11,7 +11,7 @@ from wolfsift.spec.selection import Spec
 from wolfsift_contract.datasets import TableSummary
 from wolfsift_contract.errors import InvalidInput
 from wolfsift_services import intake
-from wolfsift_services.storage import Storage
+from wolfsift_services.storage import StoredTable
 
 
 @dataclass
@@ -56,11 +56,10 @@ def of_upload(body: intake.Body, limits: Limits) -> Preview:
     return found
 
 
-def of_stored(storage: Storage, dataset_id: str, fields: dict[str, Any]) -> Preview:
-    """The caller has made sure that the dataset is the owner's."""
+def of_stored(table: StoredTable, fields: dict[str, Any]) -> Preview:
     from wolfsift.data.preview import ambiguous
 
-    header = storage.header(dataset_id)
+    header = table.header()
     names = [*header.names, header.summary.target]
     found = Preview(Columns(names, ambiguous=ambiguous(names), target=len(header.names)), header.summary.task)
     try:

@@ -60,7 +60,8 @@ async def preview_table(caller: Calling) -> Response:
             if not isinstance(dataset_id, str):
                 raise InvalidInput("Send a `file`, or a dataset's id.")
             fields = submission.inherit(fields, await caller.ask(datasets.get, dataset_id))
-            found = await helpers.compute(caller, previews.of_stored, backend.storage, dataset_id, fields)
+            table = await caller.slowly(backend.storage.lend, dataset_id)
+            found = await helpers.compute(caller, previews.of_stored, table, fields)
     summary = found.summary
     answer = {
         "columns": found.columns,
