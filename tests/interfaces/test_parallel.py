@@ -187,7 +187,7 @@ def test_a_short_job_starts_no_process(monkeypatch):
     assert wolfsift.select(*planted(), optimizer=QUICK, n_jobs=-1).names == ["x2"]
 
 
-def test_forking_waits_for_no_other_thread():
+def test_a_process_with_another_thread_does_not_fork():
     stop = threading.Event()
     threading.Thread(target=stop.wait).start()
     try:

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from multiprocessing.connection import Connection
 
 HEAD_START, LONGEST_STEP = 0.2, 0.05
-"""Seconds of work before others are called. A longer step, such as loading a kernel, counts as no more than this."""
+"""Others are called once this many seconds of work are done, and as many are left. A step that is longer than the
+second figure, such as loading a kernel, counts as no more."""
 LONG_BYTES, LARGE_BYTES = 2**24, 2**28
 """A table of the first size needs no proof that its job is long. One of the second gets no spare process."""
 IDLE_SECONDS = 0.05
@@ -34,9 +35,8 @@ class Crew(ExitStack):
         self._plans, self._watchers, self._n_jobs = plans, watchers, n_jobs
         tasks = [Task(place, search) for place, plan in enumerate(plans) for search in range(plan.searches)]
         self._bytes = max(plan.table.nbytes for plan in plans)
-        self._alone_for, self._stepped_at = math.inf, time.monotonic()
-        if not is_serial(n_jobs):
-            self._alone_for = HEAD_START if self._bytes < LONG_BYTES else 0
+        self._may_call, self._worked, self._stepped_at = len(tasks) > 1 and not is_serial(n_jobs), 0.0, time.monotonic()
+        if self._may_call:
             # Longest first, so that all end together: a fold is judged too.
             tasks.sort(key=lambda task: (task.plan, plans[task.plan].search(task.search).kind == "run"))
         self._total, self._waiting, self._done = len(tasks), deque(tasks), deque[tuple[int, Outcome]]()
@@ -60,11 +60,12 @@ class Crew(ExitStack):
         """Between the steps of the caller's own search."""
         while not self._news.empty():
             self._hear(self._news.get())
-        if self._alone_for < math.inf:
+        if self._may_call and (left := len(self._waiting)):
             before, self._stepped_at = self._stepped_at, time.monotonic()
-            self._alone_for -= min(self._stepped_at - before, LONGEST_STEP)
-            if self._alone_for <= 0 and self._waiting and self._total > 1:
-                self._alone_for = math.inf
+            self._worked += min(self._stepped_at - before, LONGEST_STEP)
+            to_come = self._worked * left / max(1, self._total - left)
+            if min(self._worked, to_come) >= HEAD_START or self._bytes >= LONG_BYTES:
+                self._may_call = False
                 self._call_assistants()
 
     def tell(self, task: Task, iteration: Iteration) -> None:
