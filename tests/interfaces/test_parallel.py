@@ -238,3 +238,16 @@ def test_blas_keeps_one_thread_until_the_last_of_overlapping_jobs_ends():
         assert threads() == {1}
         second.__exit__(None, None, None)
         assert threads() == {2}
+
+
+def test_a_library_that_a_model_loads_later_has_one_thread_too():
+    script = (
+        "import threadpoolctl, wolfsift\n"
+        "from wolfsift.selection.parallel.cores import one_thread\n"
+        "with one_thread([wolfsift.Spec(fitness={'model': 'boosted_trees'})]):\n"
+        "    import scipy.linalg, sklearn\n"
+        "    print(sorted({(each['user_api'], each['num_threads']) for each in threadpoolctl.threadpool_info()}))"
+    )
+    environment = os.environ | {"OMP_NUM_THREADS": "2", "OPENBLAS_NUM_THREADS": "2"}
+    printed = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
+    assert printed == "[('blas', 1), ('openmp', 1)]\n"
