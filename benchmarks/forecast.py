@@ -111,8 +111,8 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", default=[""], help="the cases whose line has one of these words")
     words, ratios = parser.parse_args().only, []
     cases = [case for case in CASES if any(word in str(case) for word in words)]
-    for model in ("auto", "knn", "svm"):  # Each job's process inherits the loaded kernels.
-        fit(*Shape(150, 6).make(), fitness={"model": model}, validation={"folds": 2})
+    for fields in ({}, {"optimizer": "ibgwo4"}, {"optimizer": "bpso"}, {"fitness": {"model": "svm"}}):
+        fit(*Shape(150, 60).make(), **fields, validation={"folds": 2})  # Each job's process inherits the kernels.
     print(
         "| Job | Forecast, s | Truth | Forecast, MB of memory | Truth | Forecast, MB stored | Truth |\n"
         + "|---" * 7

@@ -76,6 +76,11 @@ class Header:
         widths[list(self.levels)] = [min(max(1, len(levels)), MAX_LEVELS) for levels in self.levels.values()]
         return widths
 
+    @cached_property
+    def name_length(self) -> float:
+        """The mean, in characters."""
+        return sum(map(len, self.names)) / len(self.names)
+
     def having(self, role: Role) -> Ints:
         return np.flatnonzero(self.roles == role)
 

@@ -6,22 +6,24 @@ from wolfsift.selection.allowances import MOST_INNER_FOLDS
 from wolfsift.selection.forecast.named import Fit
 from wolfsift.selection.forecast.shape import Cost, Shape
 
-PRODUCT_SECONDS = 3e-11
+PRODUCT_SECONDS = 1e-11
 """For one multiplication in a matrix product."""
-SPECTRUM_SECONDS = 1.5e-10
+SPECTRUM_SECONDS = 5e-11
 """For the cube of a matrix's side."""
-PASS_SECONDS = 1.5e-8
+PASS_SECONDS = 2e-9
 """For each cell, to tame, centre and copy it."""
-GRADE_SECONDS = 1e-6
+GRADE_SECONDS = 2e-7
 """For each scored row and class of a proposal, to blend and appraise its grades."""
-TREES_SECONDS = 0.02
+TREES_SECONDS = 0.004
 """For boosted trees on a few columns."""
-KERNEL_SECONDS = 1e-8
+KERNEL_SECONDS = 6e-9
 """For a pair of rows, over a kernel's settings."""
-HUNT_SECONDS, HUNT_CELL_SECONDS, HUNT_PAIR_SECONDS = 0.01, 6e-8, 4e-7
+HUNT_SECONDS, HUNT_CELL_SECONDS, HUNT_PAIR_SECONDS = 0.006, 7e-9, 1e-7
 """For one hunt on the neighbour loss: in all, for each cell, and for each pair of rows."""
 PROPOSALS = 8
-SCORED_ROWS, HUNTED_ROWS, KERNEL_ROWS = 1000, 600, 1000
+SCORED_ROWS, HUNTED_ROWS = 1000, 600
+REHEARSAL_WORK, FITTING_WORK = 4e8, 4e9
+"""Rows x anchors², in kernel ridge."""
 
 
 def inner_folds(shape: Shape, rows: int) -> tuple[int, int]:
@@ -35,8 +37,7 @@ def inner_folds(shape: Shape, rows: int) -> tuple[int, int]:
 
 def fit(rows: int, columns: int, slots: int) -> Fit:
     """The blend, with its settings known."""
-    side, cells, anchors = min(rows, columns), rows * columns, min(rows, 2 * KERNEL_ROWS, int((4e9 / rows) ** 0.5))
-    anchors *= columns <= 2000
+    side, cells, anchors = min(rows, columns), rows * columns, _anchors(rows, columns, slots, FITTING_WORK)
     seconds = 5e-4 + cells * (PASS_SECONDS + (side + anchors + slots) * PRODUCT_SECONDS) + side**3 * PRODUCT_SECONDS
     seconds += rows * anchors * (KERNEL_SECONDS / 2 + (anchors + slots) * PRODUCT_SECONDS) + rows * slots * PASS_SECONDS
     seconds += _trees_seconds(rows, columns, slots)
@@ -66,7 +67,7 @@ def pursue(shape: Shape, rows: int, columns: int) -> Cost:
 
 
 def hunt(shape: Shape, rows: int, columns: int) -> Cost:
-    paired = min(columns, 10 * rows, 4000) ** 2 * (rows * PRODUCT_SECONDS + shape.slots * 1e-9) / 2
+    paired = min(columns, 10 * rows, 4000) ** 2 * (rows + 30 * shape.slots) * PRODUCT_SECONDS / 2
     steps = HUNT_SECONDS + rows**2 * HUNT_PAIR_SECONDS * min(1, columns / 100 + 0.1)
     seconds = rows * columns * HUNT_CELL_SECONDS + paired + steps * shape.spec.optimizer.population / 3
     return Cost(seconds, 22 * rows * columns + 2500 * rows + 1e8)
@@ -78,9 +79,13 @@ def _ridge_seconds(rows: int, columns: int, slots: int) -> float:
 
 
 def _rehearsal_seconds(rows: int, columns: int, slots: int) -> float:
-    anchors = min(rows, KERNEL_ROWS, int((1e8 / rows) ** 0.5) * 2) * (columns <= 2000)
+    anchors = _anchors(rows, columns, slots, REHEARSAL_WORK)
     kernel = rows * anchors * (KERNEL_SECONDS + (anchors + columns + 3 * slots) * PRODUCT_SECONDS)
     return _ridge_seconds(rows, columns, slots) + kernel
+
+
+def _anchors(rows: int, columns: int, slots: int, work: float) -> int:
+    return int(min(rows, 100 * math.sqrt(columns * max(1, slots - 1)), math.sqrt(work / rows))) * (columns <= 2000)
 
 
 def _trees_seconds(rows: int, columns: int, slots: int) -> float:

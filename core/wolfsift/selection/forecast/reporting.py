@@ -57,4 +57,5 @@ def _searches_bytes(shape: Shape) -> float:
 
 def _features_bytes(shape: Shape) -> float:
     chosen = min(shape.features, shape.subset * shape.plan.searches)
-    return 20_000 + FEATURE_BYTES * (shape.subset + chosen / 3) + 2 * shape.slots**2
+    names = shape.plan.header.name_length * (3 * shape.subset + chosen)
+    return 20_000 + FEATURE_BYTES * (shape.subset + chosen / 3) + names + 2 * shape.slots**2
