@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 
@@ -21,9 +22,15 @@ class Seen:
     """The job of each ending in the logs."""
     callbacks: list[tuple[str, str]]
     forged_callbacks: int
-    most_connections: int
+    connections: list[int]
+    """The server's count, ten times a second."""
     allowed_connections: int
     unfelt_faults: int
+
+    @property
+    def most_connections(self) -> int:
+        """In two counts running: for an instant, a server that thaws still lists those that were closed meanwhile."""
+        return max(map(min, pairwise(self.connections)))
 
 
 def count_failures(seen: Seen, expected: list[str | None]) -> dict[str, int]:

@@ -19,6 +19,7 @@ from tests.support.servers import Postgres
 from wolfsift_services.database import CONNECTIONS
 
 MACHINES = 2
+ALLOWED_CONNECTIONS = CONNECTIONS + MACHINES
 DISK_BYTES, DISK_BYTES_A_JOB = 100 * 2**20, 100 * 2**10
 CALLBACK_SECONDS = 90
 """The wait for the last callbacks. One whose sender was killed is sent again only when its lease has run out."""
@@ -33,7 +34,7 @@ def run(
         small_disk = stack.enter_context(disk.mounted(DISK_BYTES + jobs * DISK_BYTES_A_JOB))
         receiver = stack.enter_context(Receiver())
         cluster = stack.enter_context(_cluster_on(small_disk, postgres, folder, allowed_callbacks=receiver.url))
-        connections = stack.enter_context(counting_connections(cluster.settings["database_url"]))
+        connections = stack.enter_context(counting_connections(cluster.settings["database_url"], ALLOWED_CONNECTIONS))
         callers = Callers(cluster, recipes, callback={"url": receiver.url, "secret": receiver.secret})
         strikes = faults.catalogue(cluster, postgres, small_disk, rng)
         order = [name for _ in range(rounds) for name in rng.sample(list(strikes), len(strikes))]
@@ -51,8 +52,8 @@ def run(
         endings=[line["job"] for line in cluster.records("job succeeded")],
         callbacks=receiver.verified,
         forged_callbacks=len(receiver.forged),
-        most_connections=max(connections),
-        allowed_connections=CONNECTIONS + MACHINES,
+        connections=connections,
+        allowed_connections=ALLOWED_CONNECTIONS,
         unfelt_faults=unfelt,
     )
     return seen, {
@@ -61,7 +62,9 @@ def run(
         "Searches interrupted and run again": f"{len(cluster.records('search interrupted')):,}",
         "Requests answered with 503": f"{callers.statuses[503]:,}",
         "Callbacks received": f"{len(receiver.verified):,}",
-        "Connections at most, documented": f"{seen.most_connections}, {seen.allowed_connections}",
+        "Connections: documented, most held, most at an instant": (
+            f"{ALLOWED_CONNECTIONS}, {seen.most_connections}, {max(connections)}"
+        ),
         "Jobs a second, under faults": f"{jobs / seconds:.1f}",
     }
 

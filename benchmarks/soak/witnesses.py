@@ -2,6 +2,7 @@
 
 import base64
 import secrets
+import sys
 import threading
 from collections import Counter
 from collections.abc import Iterator
@@ -13,8 +14,8 @@ from standardwebhooks import Webhook, WebhookVerificationError
 
 from benchmarks.soak.faults import OUR_NAME
 
-COUNT_CONNECTIONS = """
-    SELECT count(*) FROM pg_stat_activity
+CONNECTION_STATES = """
+    SELECT coalesce(wait_event, state) FROM pg_stat_activity
     WHERE datname = current_database() AND backend_type = 'client backend' AND application_name <> %s
 """
 
@@ -60,9 +61,10 @@ class _Verifying(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def counting_connections(database_url: str) -> Iterator[Counter[int]]:
-    """How often each number of connections was seen, looking ten times a second."""
-    counts, done = Counter[int](), threading.Event()
+def counting_connections(database_url: str, allowed: int) -> Iterator[list[int]]:
+    """The number of the service's connections, ten times a second. Any excess is described as it happens."""
+    counts: list[int] = []
+    done = threading.Event()
 
     def count() -> None:
         while not done.wait(0.1):
@@ -71,7 +73,10 @@ def counting_connections(database_url: str) -> Iterator[Counter[int]]:
                 psycopg.connect(database_url, autocommit=True, application_name=OUR_NAME) as sql,
             ):
                 while not done.wait(0.1):
-                    counts.update(sql.execute(COUNT_CONNECTIONS, [OUR_NAME]).fetchone())
+                    states = Counter(state for (state,) in sql.execute(CONNECTION_STATES, [OUR_NAME]))
+                    counts.append(states.total())
+                    if states.total() > allowed:
+                        print(f"{states.total()} connections: {dict(states)}", file=sys.stderr, flush=True)
 
     (counter := threading.Thread(target=count, daemon=True)).start()
     try:

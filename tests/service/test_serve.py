@@ -50,7 +50,7 @@ def test_it_names_its_pages_and_one_summons_reaches_every_worker(tmp_path):
     with Serve(tmp_path, workers=5, sweep_seconds=600, root_path="/sift") as service, service.client() as http:
         (pages,) = eventually(lambda: re.findall(r"Open (\S+) in a browser", service.output()))
         assert pages == f"{service.url}/sift/"
-        assert http.get(f"{pages}docs").headers["content-type"].startswith("text/html")
+        assert http.get(pages).headers["content-type"].startswith("text/html")
 
         job_id = submit(http, runs=5, **ENDLESS)
         eventually(lambda: len({line["pid"] for line in service.records("search started", job=job_id)}) == 5)

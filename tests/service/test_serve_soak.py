@@ -13,7 +13,7 @@ from benchmarks.soak.witnesses import Receiver
 
 JOBS = [Listed(number, f"job-{number}", "succeeded") for number in range(3)]
 CALLS = [(job.id, job.status) for job in JOBS]
-WELL = Seen(["a", "b", "a"], JOBS, [job.id for job in JOBS], CALLS + CALLS[:1], 0, 12, 12, 0)
+WELL = Seen(["a", "b", "a"], JOBS, [job.id for job in JOBS], CALLS + CALLS[:1], 0, [12, 15, 12], 12, 0)
 
 
 @pytest.mark.parametrize(
@@ -28,7 +28,7 @@ WELL = Seen(["a", "b", "a"], JOBS, [job.id for job in JOBS], CALLS + CALLS[:1], 
         ({"callbacks": CALLS[1:]}, ["Ended"]),
         ({"callbacks": [*CALLS, ("job-0", "failed")]}, ["Callbacks"]),
         ({"forged_callbacks": 1}, ["Callbacks"]),
-        ({"most_connections": 13}, ["Connections"]),
+        ({"connections": [12, 13, 13, 12]}, ["Connections"]),
         ({"unfelt_faults": 1}, ["Locks"]),
     ],
 )

@@ -8,7 +8,8 @@ import numba, numpy as np, pandas as pd, psutil
 from wolfsift.data.reader import read_table
 from wolfsift.model.building import build_model
 from wolfsift.selection.plan import Plan
-from wolfsift.selection.run import run_plan
+from wolfsift.selection.assemble import assemble
+from wolfsift.selection.search import run_search
 from wolfsift.optimizers.watcher import Watcher
 from wolfsift.spec.selection import Spec
 from wolfsift_services.models import NewModel
@@ -25,7 +26,7 @@ table["y"] = table.x0 * table.x1 + table.x2
 plans = []
 for rows, fields in [
     (table.assign(y=table.y > 0), {}),
-    (table[:60].assign(y=np.digitize(table.y[:60], [-0.5, 0.5])), {"groups": "who", "adjust": ["site"]}),
+    (table[:60].assign(y=np.digitize(table.y[:60], [-0.5, 0.5])), {"groups": "who"}),
     (table[:60], {"task": "regression"}),
     (table.assign(y=table.y > 0), {"optimizer": "ibgwo4"}),
 ]:
@@ -35,7 +36,8 @@ threads = psutil.Process().num_threads()
 warm_up()
 started, before = psutil.Process().num_threads() - threads, loaded()
 for plan in plans:
-    NewModel.of(build_model(plan, run_plan(plan, Watcher())))
+    outcomes = [run_search(plan, number, Watcher()) for number in range(plan.searches)]
+    NewModel.of(build_model(plan, assemble(plan, outcomes)))
 print(json.dumps({"threads": started, "late": sorted(loaded() - before)}))
 """
 
