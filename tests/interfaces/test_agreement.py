@@ -140,6 +140,6 @@ def test_the_client_and_the_library_answer_alike(client, form):
 def test_the_demo_prints_a_result_and_leaves_nothing(tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     printed = subprocess.check_output([sys.executable, Path(__file__).parents[2] / "examples/demo.py"], text=True)
-    assert "of 30 features selected for diagnosis" in printed
+    assert "of 30 features predict diagnosis" in printed
     assert "Held-out balanced accuracy: 0.9" in printed
     assert list(tmp_path.iterdir()) == []
