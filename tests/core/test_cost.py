@@ -71,6 +71,13 @@ def test_an_ordinary_table_is_admitted(shape):
         check_work(outline(table, optimizer="ibgwo4"))
 
 
+def test_a_large_model_may_be_asked_for_on_a_small_table():
+    check_work(outline(header(20_000, 16, 26), validation={"model": FOREST | {"n_estimators": 500}}))
+    check_work(outline(header(174, 12_533, 11), validation={"model": "boosted_trees"}))
+    with pytest.raises(TooLarge, match="max_memory_ratio"):
+        check_work(outline(header(2000, 2, 1000), validation={"model": "random_forest"}))
+
+
 def test_a_sparse_table_counts_by_what_it_holds():
     check_work(outline(header(100_000, 20_000, sparse_values=100_000_000)))
     check_work(outline(header(50_000, 20_000)))

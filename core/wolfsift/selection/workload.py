@@ -28,9 +28,9 @@ def check_work(plan: Outline, limits: Limits = DEFAULT_LIMITS) -> None:
     _check_time(plan, cost, limits)
     subject, remedy = "The job would need roughly {} bytes of memory", _LESS_MEMORY[cost.hungriest]
     limits.check("max_memory_bytes", cost.memory, subject, remedy)
-    if cost.memory > SMALL_MEMORY:
-        subject = f"The job would need roughly {cost.memory / 1e9:.1f} GB of memory, {{}} times its table"
-        limits.check("max_memory_ratio", cost.memory / dense_bytes(plan.header), subject, remedy)
+    if (unasked := cost.memory - cost.ordered_memory) > SMALL_MEMORY:
+        subject = f"The job would need roughly {unasked / 1e9:.1f} GB of memory, {{}} times its table"
+        limits.check("max_memory_ratio", unasked / dense_bytes(plan.header), subject, remedy)
     remedy = "Lower validation.repeats, runs or optimizer.iterations, choose a smaller model"
     limits.check("max_result_bytes", cost.stored, "The job would store roughly {} bytes", remedy)
 

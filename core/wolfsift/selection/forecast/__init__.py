@@ -17,6 +17,8 @@ class Forecast(NamedTuple):
     """The part that each outer fold spends after its search, which no budget stops."""
     memory: float
     """The peak of one worker, in bytes."""
+    ordered_memory: float
+    """The part of it that the caller asked for, by naming a large model."""
     hungriest: str
     """The step that sets that peak: search, model or report."""
     stored: float
@@ -33,6 +35,7 @@ def forecast(plan: Outline) -> Forecast:
         runs * run.seconds + shape.trials * (fold.seconds + judge.seconds) + model.seconds + report.seconds,
         judge.seconds,
         PROCESS_BYTES + shape.table_bytes + peaks[hungriest],
+        judging.ordered_bytes(shape),
         hungriest,
         reporting.stored_bytes(shape),
     )

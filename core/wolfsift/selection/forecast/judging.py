@@ -6,6 +6,7 @@ from wolfsift.selection.forecast.shape import Cost, Shape, encoding_seconds
 from wolfsift.spec.models import AutoModel
 
 ABSENCES, ABSENT_ROWS = 30, 500
+USUAL_CLASSES = 50
 CALIBRATING_SECONDS = 4e-7
 """For each row and class."""
 
@@ -39,6 +40,15 @@ def deliver(shape: Shape) -> Cost:
 
 def model_bytes(shape: Shape) -> float:
     return _model(shape, shape.rows, shape.subset).stored
+
+
+def ordered_bytes(shape: Shape) -> float:
+    """The memory that a named model's own settings call for, without what levels or very many classes add to it."""
+    rows, slots = shape.learnt(shape.rows, shape.features), min(shape.slots, USUAL_CLASSES)
+    models = [
+        each for each in (shape.spec.searched_model, shape.spec.delivered_model) if each.name not in ("auto", "knn")
+    ]
+    return max((named.fit(model, rows, shape.features, slots).memory for model in models), default=0)
 
 
 def _model(shape: Shape, seen: int, features: int) -> named.Fit:

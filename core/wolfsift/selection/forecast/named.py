@@ -44,9 +44,9 @@ def _forest(model: Forest, rows: int, columns: int, slots: int) -> Fit:
     tried = columns if slots == 1 else math.sqrt(columns)
     # A tree ends in a leaf for each row of a quantity, and in fewer the easier the classes are to part.
     nodes = min(rows * (1.3 if slots == 1 else min(1.3, 0.25 + slots / 150)), 2 << (model.max_depth or 60))
-    stored = trees * nodes * (64 + 8 * slots)
+    held, stored = trees * nodes * (64 + 8 * slots), trees * nodes * (20 + slots / 4)
     seconds = trees * (7e-4 + 4e-8 * rows * depth * tried * (1 + slots / 30)) + 3e-9 * rows * columns
-    return Fit(seconds, trees * 6e-5, trees * (1e-7 + 3e-9 * slots), 2 * stored + 12 * rows * columns, stored)
+    return Fit(seconds, trees * 6e-5, trees * (1e-7 + 3e-9 * slots), 2 * held + 12 * rows * columns, stored)
 
 
 @fit.register
