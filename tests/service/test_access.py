@@ -72,8 +72,8 @@ def test_without_keys_foreign_pages_are_refused(service, headers):
 def test_a_dataset_is_never_a_path(service, tmp_path):
     (tmp_path / "genes.csv").write_bytes(table())
     with service.client() as http:
-        for dataset in (str(tmp_path / "genes.csv"), (tmp_path / "genes.csv").as_uri()):
-            refusal(http.post("/jobs", json={"dataset": dataset, "target": "label"}), 404)
+        for dataset, status in ((str(tmp_path / "genes.csv"), 404), ((tmp_path / "genes.csv").as_uri(), 422)):
+            refusal(http.post("/jobs", json={"dataset": dataset, "target": "label"}), status)
 
 
 def test_the_data_folder_is_private(service):

@@ -15,19 +15,18 @@ def keyed(tmp_path_factory):
         yield running
 
 
+@pytest.fixture(scope="module")
+def window(browser):
+    """Shared, as opening one costs more than most tests."""
+    return Visit(browser)
+
+
 @pytest.fixture
-def visit(browser):
-    """Opens a service's pages in a new browser, which must ask nothing of any other address and report no fault."""
-    visits = []
-
-    def begin(service, prefix="", **options):
-        visits.append(Visit(browser, service.url + prefix, **options))
-        return visits[-1]
-
-    yield begin
-    for each in visits:
-        each.page.context.close()
-    assert [fault for each in visits for fault in each.faults] == []
+def visit(window):
+    """Opens a service's pages, which must ask nothing of any other address and report no fault."""
+    yield window.begin
+    window.page.goto("about:blank")
+    assert window.faults == []
 
 
 @pytest.fixture

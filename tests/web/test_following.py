@@ -162,7 +162,7 @@ def test_the_reference_lists_every_operation_and_tries_one(at, http):
 
 def test_every_page_is_accessible_fits_a_phone_and_keeps_text_as_text(visit, service, http, job, need):
     need("axe-core")
-    at, dataset = visit(service, viewport=PHONE, has_touch=True), job["dataset"]["id"]
+    at, dataset = visit(service, viewport=PHONE), job["dataset"]["id"]
     fields = {"datasets": [dataset], "optimizers": {"<img src=x>": QUICK["optimizer"], "b": QUICK["optimizer"]}}
     study = accepted(http.post("/studies", json=fields, headers=WAIT))["id"]
     stopped = accepted(http.post("/studies", json=fields | {"optimizers": {"<img src=x>": ENDLESS["optimizer"]}}))

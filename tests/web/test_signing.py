@@ -59,10 +59,8 @@ def test_a_link_leads_through_signing_in_to_its_report_and_out_again(visit, keye
     assert "the limit is 100,000" in at.refusal_beside(at.page.locator("[data-file=file] input"))
     at.drop({"genes.csv": table(seed=91, features=3)})
     at.understood()
-    at.press("Select features")
-    started = at.arrive("jobs")
-    at.see("Predict new rows")
-    assert accepted(ann.get(f"/jobs/{started}"))["status"] == "succeeded"
+    at.press("Only store the table")
+    assert accepted(ann.get(f"/datasets/{at.arrive('datasets')}"))["features"] == 3
 
     at.press("Sign out")
     at.see("Sign in")

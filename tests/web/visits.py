@@ -11,14 +11,20 @@ DROP = """files => {
 
 
 class Visit:
-    def __init__(self, browser, url, **options):
-        self.url, self.faults = url, []
-        self.page = page = browser.new_context(**{"viewport": LAPTOP} | options).new_page()
+    def __init__(self, browser):
+        self.url, self.faults = "", []
+        self.page = page = browser.new_context(reduced_motion="reduce").new_page()
         page.set_default_timeout(PATIENCE_MS)
         page.on("pageerror", lambda error: self.faults.append(error.stack))
         page.on("dialog", lambda dialog: self.faults.append(dialog.message))
         page.on("console", lambda said: "Content Security Policy" in said.text and self.faults.append(said.text))
         page.on("request", self._check_address)
+
+    def begin(self, service, prefix="", viewport=LAPTOP):
+        self.url, self.faults = service.url + prefix, []
+        self.page.context.clear_cookies()
+        self.page.set_viewport_size(viewport)
+        return self
 
     def _check_address(self, request):
         if not request.url.startswith((f"{self.url}/", "data:", "blob:")):
