@@ -175,7 +175,7 @@ def test_a_full_queue_says_when_to_return(small, http):
     busy = [accepted(upload(http, "/jobs", table(), key, **ENDLESS))["id"], submit(http, **ENDLESS)]
     stored = sorted((small.data_dir / "datasets").iterdir())
     response = upload(http, "/jobs", table(seed=51), **QUICK)
-    assert "full" in refusal(response, 429)
+    assert "limit for each owner" in refusal(response, 429)
     assert int(response.headers["Retry-After"]) > 0
     assert sorted((small.data_dir / "datasets").iterdir()) == stored
     assert accepted(upload(http, "/jobs", table(), key, **ENDLESS))["id"] == busy[0]
