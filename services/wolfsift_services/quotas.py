@@ -68,10 +68,11 @@ def check(sql: Connection, settings: Settings, owner: str, amount: int, jobs: in
         remedy = "Delete datasets, jobs or studies"
         raise TooLarge(refusal("max_stored_bytes", used.stored, amount, "bytes stored", remedy))
     for limit, held, asked, unit in (
-        ("max_queued_jobs", used.jobs, jobs, "unfinished jobs in the queue"),
+        ("max_queued_jobs", used.jobs, jobs, "unfinished jobs"),
         ("max_queued_searches", used.searches, searches, "searches in unfinished jobs"),
         ("max_stored_bytes", used.stored + used.reserved, amount, "bytes stored or set aside for unfinished jobs"),
     ):
         if asked and held + asked > getattr(settings, limit):
-            raise QueueFull(refusal(limit, held, asked, unit, "Try again when some jobs have ended, cancel some"))
+            remedy = "Try again when some jobs have ended, cancel some"
+            raise QueueFull(f"Your queue is full. {refusal(limit, held, asked, unit, remedy)}")
     return used.charges

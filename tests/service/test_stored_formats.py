@@ -61,6 +61,8 @@ def test_a_data_folder_opens_whole(stored, tmp_path):
             assert contains(accepted(http.get(path)), answer), path
             if path.endswith("/report"):
                 assert "<svg" in http.get(f"{path}.html").text
+            if path.startswith("/datasets/"):
+                assert accepted(http.post("/pages/preview", json={"dataset": answer["id"]}))["understood"]
         check = expect_the_same_predictions if (stored / "predictions.json").exists() else expect_no_model
         check(http, stored, answers)
         job = next(answer for path, answer in answers.items() if path.startswith("/jobs/"))
