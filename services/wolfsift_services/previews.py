@@ -60,8 +60,12 @@ def of_stored(table: StoredTable, fields: dict[str, Any]) -> Preview:
     from wolfsift.data.preview import ambiguous
 
     header = table.header()
-    names = [*header.names, header.summary.target]
-    found = Preview(Columns(names, ambiguous=ambiguous(names), target=len(header.names)), header.summary.task)
+    # A target that was given by position keeps it, as the file may have no name for it.
+    by_position = isinstance(fields["target"], int)
+    place = fields["target"] % (len(header.names) + 1) if by_position else len(header.names)
+    names = [*header.names[:place], header.summary.target, *header.names[place:]]
+    columns = Columns(names, ambiguous=ambiguous(names) + [place] * by_position, target=place)
+    found = Preview(columns, header.summary.task)
     try:
         _describe(found, header, fields)
     except InvalidInput as error:

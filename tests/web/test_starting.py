@@ -98,7 +98,8 @@ def test_a_matrix_of_50_000_features_with_its_sample_sheet(at, http):
 def test_columns_without_names_keep_their_meaning_when_the_target_moves(at, http):
     values = np.random.default_rng(1).normal(size=(30, 5)).round(2)
     values[:, [0, 4]] = np.arange(30)[:, None] % [3, 2]
-    at.drop({"plain.data": pd.DataFrame(values).to_csv(index=False, header=False).encode()})
+    file = {"plain.data": pd.DataFrame(values).to_csv(index=False, header=False).encode()}
+    at.drop(file)
     at.understood()
     at.unfold("Study design")
     at.field("Leave out").select_option(label="Column 3")
@@ -109,6 +110,10 @@ def test_columns_without_names_keep_their_meaning_when_the_target_moves(at, http
     at.press("Only store the table")
     spec = accepted(http.get(f"/datasets/{at.arrive('datasets')}"))["spec"]
     assert (spec["target"], spec["ignore"]) == (0, [1])
+    at.follow("Start a job")
+    stored = at.understood()
+    at.drop(file)
+    assert at.understood() == stored
 
 
 def test_each_refusal_is_beside_its_field_and_every_option_arrives(at, http):

@@ -31,7 +31,9 @@ function matching(text, alsoByUse) {
   table.order ??= [...new Set([...(table.names.length > OFFERED ? table.likely : []), ...table.names.keys()])];
   if (!wanted) return table.order;
   const names = (table.folded ??= table.names.map((_, place) => captionOf(place).toLowerCase()));
-  const found = table.order.filter((at) => names[at].includes(wanted) || (alsoByUse && useOf(at).toLowerCase().includes(wanted)));
+  const found = table.order.filter(
+    (at) => names[at].includes(wanted) || (alsoByUse && useOf(at).toLowerCase().includes(wanted)),
+  );
   return [...found.filter((at) => names[at] === wanted), ...found.filter((at) => names[at] !== wanted)];
 }
 
@@ -55,7 +57,9 @@ function offer(field) {
   choice.write(field, current ?? null);
   search.hidden = table.names.length <= OFFERED;
   search.placeholder = `Or search all ${thousands(table.names.length)} columns`;
-  search.list.replaceChildren(...found.slice(0, search.value ? LISTED : 0).map((place) => new Option(captionOf(place))));
+  search.list.replaceChildren(
+    ...found.slice(0, search.value ? LISTED : 0).map((place) => new Option(captionOf(place))),
+  );
   return found;
 }
 
@@ -74,7 +78,11 @@ KINDS.columns = {
   write(field, values) {
     const chips = [...new Set(values)].map((value) => {
       const caption = describe(field, value);
-      const chip = make("button", { type: "button", value: JSON.stringify(value), ariaLabel: `Remove ${caption}` }, caption);
+      const chip = make(
+        "button",
+        { type: "button", value: JSON.stringify(value), ariaLabel: `Remove ${caption}` },
+        caption,
+      );
       chip.addEventListener("click", () => {
         chip.parentElement.remove();
         one("select", field).focus();
@@ -96,7 +104,11 @@ function list() {
   one("#columns tbody").replaceChildren(...rows);
   one("#columns summary .muted").textContent = `${thousands(table.names.length)}, and how each was read`;
   one("#columns [role=status]").textContent =
-    found.length > LISTED ? `${LISTED} of ${thousands(found.length)}. Search to see others.` : found.length ? "" : "No column matches.";
+    found.length > LISTED
+      ? `${LISTED} of ${thousands(found.length)}. Search to see others.`
+      : found.length
+        ? ""
+        : "No column matches.";
   one("#columns").hidden = !table.names.length;
 }
 
@@ -145,7 +157,9 @@ for (const field of pickers()) {
   });
   select.addEventListener("pointerdown", () => (browsing = false));
   select.addEventListener("change", (event) => (browsing ? event.stopPropagation() : pick(field)));
-  search.addEventListener("input", ({ inputType = SUGGESTED }) => (inputType === SUGGESTED ? takeBest() : offer(field)));
+  search.addEventListener("input", ({ inputType = SUGGESTED }) =>
+    inputType === SUGGESTED ? takeBest() : offer(field),
+  );
   search.addEventListener("change", (event) => event.stopPropagation());
   search.addEventListener("keydown", ({ key }) => key === "Enter" && takeBest());
   search.setAttribute("list", idOf(field.appendChild(make("datalist"))));

@@ -31,7 +31,8 @@ function plot(svg) {
   const points = [...searches.values()].flat();
   const extreme = (pick, name) => points.reduce((best, point) => pick(best, point[name]), points[0][name]);
   const across = ticks(0, extreme(Math.max, "iteration"), 1);
-  const up = key === "size" ? ticks(0, extreme(Math.max, key), 1) : ticks(extreme(Math.min, key), extreme(Math.max, key), 1e-6);
+  const up =
+    key === "size" ? ticks(0, extreme(Math.max, key), 1) : ticks(extreme(Math.min, key), extreme(Math.max, key), 1e-6);
   const x = (value) => LEFT + ((width - LEFT - RIGHT) * value) / across.at(-1);
   const y = (value) => HEIGHT - BOTTOM - ((HEIGHT - BOTTOM - TOP) * (value - up[0])) / (up.at(-1) - up[0]);
   const curves = [...searches].reverse().flatMap(([search, curve]) => {
@@ -45,8 +46,12 @@ function plot(svg) {
   svg.setAttribute("viewBox", `0 0 ${width} ${HEIGHT}`);
   svg.replaceChildren(
     ...up.map((value) => shape("line", { x1: LEFT, x2: width - RIGHT, y1: y(value), y2: y(value) })),
-    ...up.map((value) => shape("text", { x: LEFT - 8, y: y(value) + 4, "text-anchor": "end" }, value < 1000 ? value : thousands(value))),
-    ...across.map((value) => shape("text", { x: x(value), y: HEIGHT - BOTTOM + 17, "text-anchor": "middle" }, thousands(value))),
+    ...up.map((value) =>
+      shape("text", { x: LEFT - 8, y: y(value) + 4, "text-anchor": "end" }, value < 1000 ? value : thousands(value)),
+    ),
+    ...across.map((value) =>
+      shape("text", { x: x(value), y: HEIGHT - BOTTOM + 17, "text-anchor": "middle" }, thousands(value)),
+    ),
     shape("text", { x: x(across.at(-1) / 2), y: HEIGHT - 3, "text-anchor": "middle" }, "Iteration"),
     ...curves,
   );

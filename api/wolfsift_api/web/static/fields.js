@@ -4,7 +4,11 @@
 import { all, forgive, idOf, one } from "./dom.js";
 
 const control = (field) => one("select, input, textarea", field);
-const lines = (field) => control(field).value.split("\n").map((line) => line.trim()).filter(Boolean);
+const lines = (field) =>
+  control(field)
+    .value.split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean);
 const unlessEmpty = (value) => (Object.keys(value).length ? value : undefined);
 /** What is no number, or one that a script would round, is sent as typed. */
 const asNumber = (text) => (Math.abs(Number(text)) <= Number.MAX_SAFE_INTEGER ? Number(text) : text);
@@ -57,7 +61,11 @@ export const KINDS = {
     read: readGroup,
     write(group, values) {
       if (switchOf(group)) switchOf(group).checked = values !== null;
-      for (const part of partsOf(group)) write(part, part.dataset.key.split(".").reduce((at, key) => at?.[key], values));
+      for (const part of partsOf(group))
+        write(
+          part,
+          part.dataset.key.split(".").reduce((at, key) => at?.[key], values),
+        );
     },
   },
   variants: {
@@ -75,7 +83,8 @@ export const KINDS = {
   },
   number: {
     // What is no number is sent all the same, so that it is refused and not taken for empty.
-    read: (field) => (control(field).validity.badInput ? "?" : control(field).value ? asNumber(control(field).value) : undefined),
+    read: (field) =>
+      control(field).validity.badInput ? "?" : control(field).value ? asNumber(control(field).value) : undefined,
     write: (field, value) => (control(field).value = value ?? ""),
   },
   text: {
@@ -87,8 +96,12 @@ export const KINDS = {
     write: (field, values) => (control(field).value = values.join("\n")),
   },
   pairs: {
-    read: (field) => unlessEmpty(Object.fromEntries(lines(field).map((line) => line.match(/^(.*?)\s*(?:=\s*|$)(.*)$/).slice(1)))),
-    write: (field, pairs) => (control(field).value = Object.entries(pairs).map((pair) => pair.join("=")).join("\n")),
+    read: (field) =>
+      unlessEmpty(Object.fromEntries(lines(field).map((line) => line.match(/^(.*?)\s*(?:=\s*|$)(.*)$/).slice(1)))),
+    write: (field, pairs) =>
+      (control(field).value = Object.entries(pairs)
+        .map((pair) => pair.join("="))
+        .join("\n")),
   },
   checks: {
     read(field) {

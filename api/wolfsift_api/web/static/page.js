@@ -36,7 +36,7 @@ async function act(event) {
 async function follow(part) {
   const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
   const { source } = part.dataset;
-  for (let lost = false; part.dataset.live === "yes"; ) {
+  for (let lost = false; part.dataset.live === "yes";) {
     await pause(source && !lost && !document.hidden ? 100 : REFRESH_MS);
     if (document.hidden) continue;
     const html = await fetch(source ?? location, { headers: OWN })

@@ -8,7 +8,10 @@ const SHOWN_CHARACTERS = 100_000;
 function requestOf(form) {
   let path = form.dataset.path;
   const [query, headers] = [new URLSearchParams(), { ...OWN }];
-  for (const { value, dataset: { name, in: place } } of all("[data-in]", form).filter((input) => input.value)) {
+  for (const {
+    value,
+    dataset: { name, in: place },
+  } of all("[data-in]", form).filter((input) => input.value)) {
     if (place === "path") path = path.replace(`{${name}}`, encodeURIComponent(value));
     else if (place === "query") query.append(name, value);
     else headers[name] = value;

@@ -36,7 +36,9 @@ async function preview(signal) {
   const status = one("#status");
   one("#reading").ariaBusy = "true";
   try {
-    const found = await parsed(await post("/pages/preview", spec, files, { signal, ...telling(status, "Reading the table…") }));
+    const found = await parsed(
+      await post("/pages/preview", spec, files, { signal, ...telling(status, "Reading the table…") }),
+    );
     if (!signal.aborted) show(found, spec);
   } catch (error) {
     if (signal.aborted) return;
@@ -71,7 +73,10 @@ function show({ columns, task, classes, understood, refusal }, asked) {
 function offerClasses(classes) {
   const positive = field("positive_class");
   const [select, current] = [one("select", positive), read(positive)];
-  select.replaceChildren(select.options[0], ...classes.map((label) => new Option(printable(label), JSON.stringify(label))));
+  select.replaceChildren(
+    select.options[0],
+    ...classes.map((label) => new Option(printable(label), JSON.stringify(label))),
+  );
   write(positive, classes.includes(current) ? current : null);
   positive.hidden = !classes.length;
 }
@@ -106,6 +111,8 @@ form.addEventListener("submit", (event) => {
   event.preventDefault();
   if (!one("#submit").hidden) send("/jobs", "/pages/jobs", () => true);
 });
-one("#keep").addEventListener("click", () => send("/datasets", "/pages/datasets", (key) => key === "labels" || TABLE_FIELDS.includes(key)));
+one("#keep").addEventListener("click", () =>
+  send("/datasets", "/pages/datasets", (key) => key === "labels" || TABLE_FIELDS.includes(key)),
+);
 for (const button of all("[data-sample]")) button.addEventListener("click", () => trySample(button.dataset.sample));
 refresh();

@@ -44,7 +44,9 @@ setUp(form);
 read(contenders);
 adding.addEventListener("click", () => {
   const taken = Object.values(read(contenders)).map(({ name }) => name);
-  const offered = all("option[value^='\"']", one("select", one("template", contenders).content)).map(({ value }) => JSON.parse(value));
+  const offered = all("option[value^='\"']", one("select", one("template", contenders).content)).map(({ value }) =>
+    JSON.parse(value),
+  );
   const name = offered.find((each) => !taken.includes(each)) ?? offered[0];
   one("select", add(name, name)).focus();
   read(contenders);
@@ -52,7 +54,8 @@ adding.addEventListener("click", () => {
 form.addEventListener("change", () => read(contenders));
 one("[type=search]", form)?.addEventListener("input", ({ target }) => {
   const wanted = target.value.toLowerCase();
-  for (const row of all(".offered label")) row.hidden = !row.textContent.toLowerCase().includes(wanted) && !row.control.checked;
+  for (const row of all(".offered label"))
+    row.hidden = !row.textContent.toLowerCase().includes(wanted) && !row.control.checked;
 });
 form.addEventListener("submit", (event) => {
   event.preventDefault();
