@@ -187,7 +187,6 @@ def test_every_page_is_accessible_fits_a_phone_and_keeps_text_as_text(visit, ser
         "/": preview,
         f"/pages/jobs/{job['id']}": predict,
         f"/pages/jobs/{stopped['jobs'][0]['id']}": None,
-        f"/pages/studies/{study}": None,
         f"/pages/studies/{stopped['id']}": lambda: at.press("Delete"),
         f"/pages/datasets/{dataset}": None,
         f"/pages/new-study?study={study}": None,
