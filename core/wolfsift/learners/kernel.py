@@ -25,7 +25,7 @@ MOST_COLUMNS = 2000
 REHEARSAL, FITTING = (1000, 1e8), (2000, 4e9)
 """Beyond the first number of rows only some are anchors, as in Nyström's method. The second bounds rows x anchors²."""
 ANCHORS, EXACT_ROWS = 100, 400
-"""Anchors must cover the rows' space, so few columns need few: this many times the root of columns x outputs, and of
+"""Anchors must cover the rows' space, so few columns need few: this many times the root of columns x outputs, times
 the rate if it is above 1. Under twice that, or under the second number, every row is an anchor."""
 FAINTEST = -20
 """The least exponent, which keeps products clear of the slow subnormal numbers."""
@@ -82,9 +82,8 @@ class _Problem:
     def __init__(self, lesson: Lesson, settings: list[Settings], most_rows: int, work: float) -> None:
         self._lesson, rows = lesson, lesson.rows
         exacting = min(each["penalty"] for each in settings) * rows < PENALTIES[0] / 2
-        detail = (
-            len(lesson.columns) * max(1, lesson.answers.task.slots - 1) * max(1, *(each["rate"] for each in settings))
-        )
+        sharpness = max(1, *(each["rate"] for each in settings))
+        detail = len(lesson.columns) * max(1, lesson.answers.task.slots - 1) * sharpness**2
         enough = rows if exacting else int(ANCHORS * math.sqrt(detail))
         self._chosen = None
         if rows > min(most_rows, max(EXACT_ROWS, 2 * enough)):

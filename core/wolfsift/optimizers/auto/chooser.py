@@ -19,7 +19,7 @@ from wolfsift.splits.folds import Splits
 ENOUGH_ROWS = 800
 """No more inner folds are used once they have scored this many rows, or up to twice as many in uneven classes."""
 LONG = 500
-"""From this many rows on a proposal is slow to score, so fewer are made, and only the winner gets every setting."""
+"""From this many rows on a proposal is slow to score, so fewer are made, and only a trail's best gets every setting."""
 SIZE_PRICE = 0.01
 """What multiplying the size by e costs, as a share of the loss."""
 FIRM_PENALTY = 3
@@ -113,11 +113,14 @@ class Chooser(Objective):
                 graded = kind.rehearse(lesson, columns.take(test, axis=1), settings)
                 proposal.grades[kind.name] = [*earlier, graded.astype(self._precision, copy=False)]
 
-    def merit(self, proposal: Proposal, folds: int | None = None) -> Merit:
-        """On the first `folds` folds, or on all."""
+    def merit(self, proposal: Proposal, folds: int | None = None, rough: bool = False) -> Merit:
+        """On the first `folds` folds, or on all. `rough` holds it to the telling settings."""
         folds = folds or len(self.splits)
-        graded = ((name, proposal.grades.get(name, [])) for name in self._settings)
-        grades = {name: np.concatenate(each[:folds], axis=1) for name, each in graded if each[folds - 1 :]}
+        grades = {
+            kind.name: np.concatenate(each[:folds], axis=1)[: kind.telling if rough else None]
+            for kind in self.kinds
+            if len(each := proposal.grades.get(kind.name, [])) >= folds
+        }
         size = sum(map(len, proposal.subsets[:folds])) / folds
         return self.appraiser(folds).merit(grades, self.price * np.log(size))
 
@@ -134,7 +137,8 @@ class Chooser(Objective):
         """Those that, after so many folds, may yet beat each other and the rival."""
         if folds == len(self.splits) or len(self.scored(folds)) < RACING_ROWS:
             return proposals
-        merits = [self.merit(each, folds) for each in proposals + ([rival] if rival else [])]
+        rough = any(each.rough for each in proposals)
+        merits = [self.merit(each, folds, rough) for each in proposals + ([rival] if rival else [])]
         best, doubt = min(merits, key=lambda merit: merit.cost), self.appraiser(folds).doubt
         return [
             proposal
@@ -164,15 +168,14 @@ class Chooser(Objective):
             self.rehearse(proposal, fold, self.quick)
         return proposal
 
-    def completed(self, proposal: Proposal) -> Proposal:
-        """A copy that is graded under every setting, and by the slow kinds too."""
+    def refined(self, proposal: Proposal) -> Proposal:
+        """A copy that is graded under every setting."""
         again = [kind for kind in self.quick if kind.telling and proposal.rough]
         fuller = Proposal(proposal.size, proposal.subsets, dict(proposal.grades))
         for kind in again:
             fuller.grades.pop(kind.name, None)
         for fold in range(len(self.splits)):
             self.rehearse(fuller, fold, again)
-        self.add_slow_kinds(fuller)
         return fuller
 
     @cached_property

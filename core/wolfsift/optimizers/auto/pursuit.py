@@ -46,7 +46,7 @@ def _start(auto: Auto, run: Run, chooser: Chooser, required: Ints | None) -> Ste
     """One evaluation, so that any budget leaves an answer."""
     yield Fits(1)
     if required is not None:
-        proposal, ranking = chooser.fixed([required] * len(chooser.splits), chooser.long), required
+        proposal, ranking = chooser.fixed([required] * len(chooser.splits)), required
         chooser.add_slow_kinds(proposal)
     else:
         trail, subsets = Marginal(auto, run, chooser), []
@@ -71,6 +71,7 @@ def _follow(trail: Trail, chooser: Chooser, lead: float | None) -> Generator[Req
     best = min(proposals, key=lambda each: chooser.merit(each).cost)
     if trail.wants_slow_kinds(best.size):
         best = yield from _shorten(chooser, best, trail.sizes())
+    best = chooser.refined(best)
     merit = chooser.merit(best)
     if rival and lead is not None:
         standing = chooser.merit(rival)
@@ -94,12 +95,14 @@ def _shorten(chooser: Chooser, proposal: Proposal, sizes: list[int | None]) -> G
 
 
 def _finish(chooser: Chooser) -> Steps:
-    """The leader gets every setting and the slow kinds of model. A budget that ends meanwhile leaves it as it was."""
+    """The leader gets the slow kinds of model too. A budget that ends meanwhile leaves it as it was."""
     leader = chooser.leader
     assert leader
     if leader.rough or any(kind.name not in leader.grades and chooser.suited(kind, 1) for kind in chooser.kinds):
         yield Fits(1)
-        yield _lead(chooser, chooser.completed(leader), chooser.ranking)
+        fuller = chooser.refined(leader)
+        chooser.add_slow_kinds(fuller)
+        yield _lead(chooser, fuller, chooser.ranking)
 
 
 def _lead(chooser: Chooser, proposal: Proposal, ranking: Ints) -> Scored:
