@@ -22,11 +22,11 @@ EXACTING = ((0.25, 1e-7), (0.25, 1e-5), (0.25, 1e-3), (1, 1e-3))
 """More rates and penalties for a quantity, which may be measured almost without noise."""
 MOST_COLUMNS = 2000
 """In more dimensions all rows are about equally far apart, and ridge regression does the same for less."""
-REHEARSAL, FITTING = (1000, 1e8), (2000, 4e9)
+REHEARSAL, FITTING = (1000, 1e8), (2500, 4e9)
 """Beyond the first number of rows only some are anchors, as in Nyström's method. The second bounds rows x anchors²."""
 ANCHORS, EXACT_ROWS = 100, 400
 """Anchors must cover the rows' space, so few columns need few: this many times the root of columns x outputs, times
-the rate if it is above 1. Under twice that, or under the second number, every row is an anchor."""
+the rate if it is above 1. Up to the second number of rows, or where a sample would save little, every row is an anchor."""
 FAINTEST = -20
 """The least exponent, which keeps products clear of the slow subnormal numbers."""
 
@@ -86,7 +86,7 @@ class _Problem:
         detail = len(lesson.columns) * max(1, lesson.answers.task.slots - 1) * sharpness**2
         enough = rows if exacting else int(ANCHORS * math.sqrt(detail))
         self._chosen = None
-        if rows > min(most_rows, max(EXACT_ROWS, 2 * enough)):
+        if rows > min(most_rows, max(EXACT_ROWS, 2.5 * enough)):
             count = min(rows, enough, max(ANCHORS, int(math.sqrt(work / rows))))
             # The heavier rows are the likelier anchors, so that a rare class has some.
             draws = np.random.default_rng(0).exponential(size=rows) / np.maximum(lesson.answers.weights, 1e-9)
