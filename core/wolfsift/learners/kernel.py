@@ -26,7 +26,7 @@ REHEARSAL, FITTING = (1000, 1e8), (2500, 4e9)
 """Beyond the first number of rows only some are anchors, as in Nyström's method. The second bounds rows x anchors²."""
 ANCHORS, EXACT_ROWS = 100, 400
 """Anchors must cover the rows' space, so few columns need few: this many times the root of columns x outputs, times
-the rate if it is above 1. Up to the second number of rows, or where a sample would save little, every row is an anchor."""
+the rate if it is above 1. Up to the second number of rows, or where a sample would save little, all are anchors."""
 FAINTEST = -20
 """The least exponent, which keeps products clear of the slow subnormal numbers."""
 
