@@ -17,7 +17,7 @@ from wolfsift_services.intake import Submission
 from wolfsift_services.settings import Settings
 from wolfsift_services.submission import submit_job
 
-MEMORY = 500 * 2**20
+MEMORY = 800 * 2**20
 
 
 @pytest.fixture(scope="module")
@@ -111,7 +111,7 @@ def test_a_table_that_was_damaged_fails_its_job_and_is_good_once_repaired(serve,
 
 
 def test_a_search_that_outgrows_its_memory_fails_once_and_harms_no_other(serve, http, redis):
-    dataset_id = accepted(upload(http, "/datasets", table(rows=10, features=100_000)))["id"]
+    dataset_id = accepted(upload(http, "/datasets", table(rows=10, features=150_000)))["id"]
     fields = {"optimizer": {"name": "bpso", "iterations": 2, "population": 1000}, "validation": None}
     # Accepted as by an API with higher limits than this worker's, or whose forecast was too low.
     lax = {"max_memory_bytes": 2**40, "max_memory_ratio": 10**9, "max_population_cells": 10**9}
