@@ -31,7 +31,7 @@ def service(tmp_path_factory):
 @pytest.fixture(scope="module")
 def browser(need):
     """For one module only: while it is open, Playwright holds the thread's event loop."""
-    need("chromium", "playwright")
+    need("axe-core", "chromium", "playwright")
     from tests.support.browser import launch
 
     with launch() as running:
