@@ -85,7 +85,7 @@ def by_reference(request: dict[str, Any]) -> Submission | None:
         return None
     if "://" in dataset:
         raise InvalidInput('dataset: a string is an id. Give a URL as {"url": "..."}.')
-    envelope, fields = Envelope.split(sent)
+    envelope, fields = Envelope.take_from(sent)
     return Submission(fields, dataset, envelope, [sent, dataset])
 
 
@@ -106,7 +106,7 @@ def receive(body: Body, kind: type[TableSpec], limits: Limits, destination: Path
         given = None  # An id with a file is from an earlier job's spec. That dataset may be gone, or another's.
     if (given is None) == (body.upload is None):
         raise InvalidInput("Send the data in one way: as the multipart field `file`, or in the spec as `dataset`.")
-    envelope, fields = Envelope.split(sent)
+    envelope, fields = Envelope.take_from(sent)
     if envelope.callback and kind is TableSpec:
         raise InvalidInput("callback: a dataset is ready when this request is answered. Give it to a job or a study.")
     table_spec = TableSpec.within(kind.parse(fields))

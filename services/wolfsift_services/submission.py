@@ -87,7 +87,7 @@ def submit_job(backend: Backend, owner: str, submission: Submission, key: str | 
 
 
 def submit_study(backend: Backend, owner: str, request: dict[str, Any], key: str | None) -> Study:
-    envelope, fields = Envelope.split(request)
+    envelope, fields = Envelope.take_from(request)
     spec, settings = StudySpec.parse(fields), backend.settings
 
     def create(identity: Row) -> Study:

@@ -126,10 +126,10 @@ def _pack(gradients: Floats, curvatures: Floats, words: Ints) -> tuple[_Fields, 
     shift = count_bits + curvature_bits
     per_gradient, per_curvature = (1 << (61 - shift)) / steepness, ((1 << curvature_bits) - 1) / bend
     gradient, curvature, total = 0.0, 0.0, 0
-    for row in range(np.uint64(len(words))):
+    for row in range(len(words)):
         gradient, curvature = gradient + gradients[row], curvature + curvatures[row]
-        reached = (np.int64(gradient * per_gradient) << shift) + (np.int64(curvature * per_curvature) << count_bits)
-        reached += np.int64(row) + 1
+        reached = (int(gradient * per_gradient) << shift) + (int(curvature * per_curvature) << count_bits)
+        reached += row + 1
         words[row], total = reached - total, reached
     return _Fields(count_bits, curvature_bits, 1 / per_gradient, 1 / per_curvature), total
 
@@ -203,7 +203,7 @@ def _split(bins: Bins, sapling: Sapling, place: int, new_place: int, tree: Float
     for at in range(np.uint64(begin), np.uint64(end)):
         row = order[at]
         order[np.uint64(middle)] = spare[np.uint64(moved)] = row
-        is_low = np.int64(codes[row] <= edge)
+        is_low = int(codes[row] <= edge)
         middle, moved = middle + is_low, moved + 1 - is_low
     high = order[middle:end]
     for at in range(np.uint64(moved)):

@@ -107,7 +107,7 @@ class Boosting(Kind):
 def gains(lesson: Lesson) -> Floats:
     """What each column earns in a short, quick boosting."""
     trees, earned = _boost(lesson, ROUNDS // (2 * HASTE), HASTE * LEARNING_RATE)
-    return np.bincount(trees.splits + 1, earned, len(lesson.columns) + 1)[1:]
+    return np.bincount(trees.splits + 1, earned, len(lesson.columns) + 1)[1:].astype(float)
 
 
 def _boost(lesson: Lesson, rounds: int, learning_rate: float) -> tuple[Trees, Floats]:

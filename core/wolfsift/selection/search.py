@@ -128,7 +128,7 @@ def _levels(plan: Plan, rows: Rows, ranking: Ints) -> list[str | None]:
     table, levels = plan.table, []
     for feature in plan.features[ranking[:PROFILED_FEATURES]].tolist():
         names = table.levels.get(feature)
-        codes = common_levels(table.block(np.array([feature]), rows.numbers)[0]) if names else ()
+        codes = common_levels(table.block(np.array([feature]), rows.numbers)[0]).tolist() if names else []
         levels.append(names[codes[0]] if names and len(codes) > 1 else None)
     return levels
 

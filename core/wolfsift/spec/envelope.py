@@ -69,7 +69,7 @@ class Envelope(Labelled):
     callback: CallbackTarget | None = None
 
     @staticmethod
-    def split(fields: Mapping[str, Any]) -> tuple["Envelope", dict[str, Any]]:
+    def take_from(fields: Mapping[str, Any]) -> tuple["Envelope", dict[str, Any]]:
         """A request's envelope, checked, and its other fields."""
         others = dict(fields)
         return Envelope.parse({name: others.pop(name) for name in Envelope.model_fields if name in others}), others
