@@ -83,6 +83,8 @@ def _work(settings: Settings, family: str, ready: Any, slot: int, gauge: memory.
 
     def on_ready(_: Consumer) -> None:
         ready[slot] = 1
+        # Searches may be waiting. It also opens the connections that a first summons would have to wait for.
+        backend.broker.summon_worker()
 
     app = celery_app(settings)
     app.conf.update(broker_connection_retry_on_startup=True, broker_connection_max_retries=None)
