@@ -23,7 +23,9 @@ def check_n_jobs(n_jobs: object) -> None:
 
 def is_serial(n_jobs: int | None) -> bool:
     """Whether that is known without importing joblib, which takes as long as a small job."""
-    return n_jobs == 1 or (n_jobs is None and "joblib" not in sys.modules) or multiprocessing.current_process().daemon
+    if n_jobs == 1 or multiprocessing.current_process().daemon:
+        return True
+    return count_cores(n_jobs)[0] == 1 if "joblib" in sys.modules else n_jobs is None
 
 
 def count_cores(n_jobs: int | None) -> tuple[int, bool]:
