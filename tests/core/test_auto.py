@@ -1,6 +1,9 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import kruskal
 
 from tests.core.tables import plan_for, planted
 from wolfsift import select
@@ -95,6 +98,22 @@ def test_flips_and_slopes_agree_with_the_loss(task, rows):
     costs = loss.flip_costs(mask, every)
     assert costs == pytest.approx(loss.costs(masks, masks.sum(1)), abs=1e-5)
     assert np.corrcoef(loss.slopes_along(every)(mask, None)[~mask], costs[~mask])[0, 1] > 0.85
+
+
+def test_slopes_at_some_places_are_those_of_all():
+    loss, places = loss_on(*planted(70, 80), "classification"), np.arange(3, 80, 2)
+    slopes, mask = loss.slopes_along(np.arange(80)), np.arange(80) < 9
+    assert slopes(mask, places) == pytest.approx(slopes(mask, None)[places], abs=1e-6)
+
+
+def test_rank_merits_are_kruskal_wallis_and_ignore_the_labels_of_other_rows():
+    values, labels = planted(60, 5)
+    encoded = encode(plan_for(values.round(), labels).table, np.arange(5), np.arange(60), Encoding())
+    whole, part = rank_merits(encoded, [np.arange(60), np.arange(40)])
+    expected = [kruskal(column[labels == 0], column[labels == 1]).statistic / 59 for column in values.round().T]
+    assert whole == pytest.approx(expected, abs=1e-5)
+    relabelled = replace(encoded, labels=np.append(encoded.labels[:40], 1 - encoded.labels[40:]))
+    assert rank_merits(relabelled, [np.arange(40)])[0] == pytest.approx(part, abs=1e-6)
 
 
 def test_forward_in_time_neighbours_seldom_choose_what_only_tells_the_date():
