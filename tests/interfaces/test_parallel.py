@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 from collections import defaultdict
+from functools import partial
 
 import joblib
 import numpy as np
@@ -167,7 +168,9 @@ def test_the_command_leaves_no_process_behind(folder, send, sent, code):
     (folder / "spec.json").write_text(json.dumps(ENDLESS | {"runs": 3, "target": "cultivar"}))
     cores = [] if joblib.cpu_count() > 1 else ["-j", "2"]
     command = [sys.executable, "-m", "wolfsift_cli", "select", "wine.csv", "--spec", "spec.json", *cores]
-    with psutil.Popen(command, stderr=subprocess.PIPE, start_new_session=True) as process:
+    # A shell's background job inherits a deaf ear to Ctrl-C.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with psutil.Popen(command, stderr=subprocess.PIPE, start_new_session=True, preexec_fn=listen) as process:
         try:
             while not any(child.num_threads() > 1 for child in process.children()):
                 assert process.poll() is None
