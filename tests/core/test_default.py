@@ -216,3 +216,11 @@ def test_what_only_trees_can_see_is_found_without_a_crowd_of_others():
     indices = select(values, labels, validation=None).indices
     assert indices[:8] == list(range(8))
     assert len(indices) <= 10
+
+
+@pytest.mark.parametrize("seed", [4, 6, 9])
+def test_luck_does_not_leave_a_long_table_with_its_noise(seed):
+    values, labels = planted(3000, 50, informative=5, shift=1.5, seed=seed)
+    indices = select(values, labels, validation=None).indices
+    assert indices[:5] == [0, 1, 2, 3, 4]
+    assert len(indices) <= 10

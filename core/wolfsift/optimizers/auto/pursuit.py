@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from wolfsift.arrays import Ints
-from wolfsift.optimizers.auto.chooser import Chooser, Proposal
+from wolfsift.optimizers.auto.chooser import SIZE_PRICE, Chooser, Proposal
 from wolfsift.optimizers.auto.method import Auto
 from wolfsift.optimizers.auto.trails import TRAILS, Marginal, Trail
 from wolfsift.optimizers.base import Fits, Request, Run, Scored, Steps
@@ -15,6 +15,9 @@ LEAD, FEW_ROWS = 1.0, 100
 """For classes, neighbours are the surest guide on few rows. They go first, and a later trail must beat the leader by
 this many standard errors, which fade to none at half as many rows again. For a quantity no trail has such a claim."""
 SHORT = 20
+LEAD_OVER_SMALLER = 0.5
+"""With no cap, a subset over twice the leader's size must be this many ahead. On a long table idle features cost a
+model so little that luck would otherwise decide."""
 LEAD_OVER_REQUIRED = 1.65
 """A trail must be this many ahead to add anything to the required features: the one-sided 5% level."""
 
@@ -75,6 +78,8 @@ def _follow(trail: Trail, chooser: Chooser, lead: float | None) -> Generator[Req
     merit = chooser.merit(best)
     if rival and lead is not None:
         standing = chooser.merit(rival)
+        if chooser.long and chooser.price == SIZE_PRICE and len(best.subsets[0]) > 2 * len(rival.subsets[0]):
+            lead = max(lead, LEAD_OVER_SMALLER)
         if merit.cost >= standing.cost - lead * chooser.appraiser().doubt(merit, standing):
             return
     ranking = yield from trail.rank(len(chooser.splits))
@@ -88,9 +93,11 @@ def _shorten(chooser: Chooser, proposal: Proposal, sizes: list[int | None]) -> G
             yield Fits(len(chooser.splits))
             shorter = chooser.fixed([subset[:size] for subset in proposal.subsets], chooser.long)
             chooser.add_slow_kinds(shorter)
-            if chooser.merit(shorter).cost > chooser.merit(proposal).cost:
-                break
-            proposal = shorter
+            merit, standing = chooser.merit(shorter), chooser.merit(proposal)
+            if merit.cost <= standing.cost:
+                proposal = shorter
+            elif merit.cost > standing.cost + chooser.appraiser().doubt(merit, standing):
+                break  # A size that is worse by less may only have been unlucky.
     return proposal
 
 
