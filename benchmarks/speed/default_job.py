@@ -19,7 +19,7 @@ from benchmarks.speed.peers import run_peer
 from benchmarks.speed.searches import WAIT
 
 LONG_SETS = ["ames", "spambase", "caravan", "madelon", "pcmac"]
-OTHER_SETS = ["statlog_heart", "wdbc", "musk1", "pd_speech", "meats", "wheat", "lending", "pendigits"]
+OTHER_SETS = ["statlog_heart", "wdbc", "musk1", "meats", "lending"]
 SELECTIONS = 6
 """A default job gives an answer and five held-out folds."""
 REPEATS = 3
